@@ -1,0 +1,1 @@
+"""Weighin's mathematics and file formats. Nothing here needs Django."""

@@ -1,0 +1,26 @@
+"""The card and its file."""
+
+from scoring.card.conditions import Condition
+from scoring.card.evidence import Evidence
+from scoring.card.files import changed, make_card, read_card, write_card
+from scoring.card.items import (
+    Choice,
+    Item,
+    Level,
+    Measurement,
+    Numeric,
+    Option,
+    PerUnit,
+    Range,
+    Ranges,
+    Special,
+    Text,
+    YesNo,
+)
+from scoring.card.model import About, Band, Card, Estimate, Flag, Risk
+
+__all__ = [
+    "About", "Band", "Card", "Choice", "Condition", "Estimate", "Evidence", "Flag", "Item", "Level",
+    "Measurement", "Numeric", "Option", "PerUnit", "Range", "Ranges", "Risk", "Special", "Text", "YesNo",
+    "changed", "make_card", "read_card", "write_card",
+]  # fmt: skip

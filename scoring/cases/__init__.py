@@ -1,0 +1,1 @@
+"""Cases as people give them, one at a time or in tables, and their results."""

@@ -1,0 +1,125 @@
+"""The one evaluator. It runs the expression tree on one case or a million."""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.numbers import Floats, round_half_away
+from scoring.program import text, tree
+from scoring.program.fields import BLANK, Answers, Field
+from scoring.program.steps import Branch
+
+Code: TypeAlias = Callable[["Run"], Any]
+
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+
+
+class Machine:
+    """Steps made ready to run: the tree is walked once, here, and not for each case."""
+
+    def __init__(self, fields: Mapping[str, Field], steps: Mapping[str, tree.Node]) -> None:
+        self.fields = fields
+        self.steps = {name: self.prepare(node) for name, node in steps.items()}
+
+    def prepare(self, node: tree.Node) -> Code:
+        match node:
+            case tree.Const(value):
+                return lambda run: value
+            case tree.Ref(step):
+                return lambda run: run[step]
+            case tree.Entered(field):
+                return lambda run: run.answers[field]
+            case tree.Filled(field):
+                return self._filled(field)
+            case tree.Chosen(field, codes):
+                return self._chosen(field, codes)
+            case tree.Contains(field):
+                search = np.vectorize(lambda answer: bool(text.found(node, answer)), otypes=[bool])
+                return lambda run: search(run.answers[field])
+            case tree.Compare(sign, left, right):
+                return self._fold(_SIGNS[sign], (left, right))
+            case tree.AllOf(parts):
+                return self._fold(operator.and_, parts)
+            case tree.AnyOf(parts):
+                return self._fold(operator.or_, parts)
+            case tree.Sum(parts):
+                return self._fold(operator.add, parts)
+            case tree.Times(left, right):
+                return self._fold(operator.mul, (left, right))
+            case tree.Cases(branches, otherwise):
+                return self._cases(branches, otherwise)
+            case tree.Not(part):
+                return self._apply(np.logical_not, part)
+            case tree.Over(inner, divisor):
+                return self._apply(lambda x: x / divisor, inner)
+            case tree.Clamp(inner, low, high):
+                return self._apply(lambda x: np.minimum(np.maximum(x, low), high), inner)
+            case tree.Round(inner, places):
+                return self._apply(lambda x: round_half_away(x, places), inner)
+            case tree.Logistic(inner):
+                return self._apply(lambda x: 1 / (1 + np.exp(-x)), inner)
+
+    def _apply(self, function: Callable[[Any], Any], node: tree.Node) -> Code:
+        inner = self.prepare(node)
+        return lambda run: function(inner(run))
+
+    def _fold(self, function: Callable[[Any, Any], Any], nodes: Sequence[tree.Node]) -> Code:
+        parts = [self.prepare(node) for node in nodes]
+        return lambda run: functools.reduce(function, [part(run) for part in parts])
+
+    def _filled(self, name: str) -> Code:
+        if self.fields[name].kind == "number":
+            return lambda run: ~np.isnan(run.answers[name])
+        blank = "" if self.fields[name].kind == "text" else BLANK
+        return lambda run: run.answers[name] != blank
+
+    def _chosen(self, name: str, codes: Sequence[str]) -> Code:
+        wanted = [option.code in codes for option in self.fields[name].options]
+        if all(wanted):
+            return lambda run: run.answers[name] >= 0
+        if sum(wanted) == 1:
+            position = wanted.index(True)
+            return lambda run: run.answers[name] == position
+        # BLANK and UNREADABLE are negative, so they index the two entries at the end.
+        table = np.array([*wanted, False, False])
+        return lambda run: table[run.answers[name]]
+
+    def _cases(self, branches: Sequence[tuple[tree.Node, tree.Node]], otherwise: tree.Node) -> Code:
+        last_first = [(self.prepare(holds), self.prepare(value)) for holds, value in reversed(branches)]
+        default = self.prepare(otherwise)
+
+        def choose(run: Run) -> Any:
+            result = default(run)
+            for holds, value in last_first:
+                result = np.where(holds(run), value(run), result)
+            return result
+
+        return choose
+
+
+class Run(dict[str, Any]):
+    """The steps' values for some cases, each worked out when it is first asked for."""
+
+    def __init__(self, machine: Machine, answers: Answers) -> None:
+        self.machine = machine
+        self.answers = answers
+
+    def __missing__(self, step: str) -> NDArray[Any]:
+        # Blanks are NaN and unreadable numbers infinite; the tree's guards keep both out of results.
+        with np.errstate(invalid="ignore", over="ignore"):
+            value = self[step] = self.machine.steps[step](self)
+        return value
+
+    def amounts(self, branches: Sequence[Branch]) -> Floats:
+        """Cases × branches: how many times each case earns each of one item's points."""
+        columns, taken = [], np.False_
+        with np.errstate(invalid="ignore"):
+            for branch in branches:
+                holds = self.machine.prepare(branch.holds)(self)
+                columns.append(np.where(holds & ~taken, self.machine.prepare(branch.times(1))(self), 0.0))
+                taken = taken | holds
+        return np.column_stack(columns)
