@@ -1,0 +1,42 @@
+"""Creating an account, which always takes an invitation."""
+
+from django import forms
+from django.contrib.auth import password_validation
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts import audit
+from accounts.models import User
+from accounts.refusals import Refused
+
+
+class AccountForm(forms.Form):
+    name = forms.CharField(
+        label=_("Your name"), max_length=150, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    email = forms.EmailField(
+        label=_("E-mail address"), max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
+    )
+    password = forms.CharField(
+        label=_("Choose a password"),
+        help_text=_("At least 10 characters."),
+        strip=False,
+        max_length=1000,
+        validators=[password_validation.validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+@transaction.atomic
+def create_user(*, name: str, email: str, password: str | None, is_site_admin: bool = False) -> User:
+    user = User(name=name, email=email.lower(), is_site_admin=is_site_admin)
+    user.set_password(password)
+    try:
+        user.save()
+    except IntegrityError:
+        raise Refused(
+            gettext("An account with this address exists already. Sign in with it instead.")
+        ) from None
+    audit.record("account.created", target=user, by=user, scope=None)
+    return user

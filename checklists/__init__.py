@@ -1,0 +1,1 @@
+"""Checklists, their members, drafts, scorecards and assessments."""

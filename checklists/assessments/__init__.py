@@ -1,0 +1,1 @@
+"""Filling in a card, and the saved results."""

@@ -1,0 +1,1 @@
+"""Proposing, comparing and publishing scorecards."""

@@ -1,0 +1,1 @@
+"""A card in each export format, and drafts from imported files."""

@@ -1,0 +1,1 @@
+"""The editor for a checklist's one editable set of items."""

@@ -1,0 +1,1 @@
+"""Browsing the library, and making one of its cards one's own."""

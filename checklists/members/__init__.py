@@ -1,0 +1,1 @@
+"""Who belongs to a checklist, and how they are invited."""

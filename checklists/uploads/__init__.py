@@ -1,0 +1,1 @@
+"""Tables that users upload: storing, previewing and scoring them."""

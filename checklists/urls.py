@@ -1,0 +1,15 @@
+from django.urls import include, path
+
+from checklists import views
+
+app_name = "checklists"
+urlpatterns = [
+    path("", views.index, name="index"),
+    path("", include("checklists.members.urls")),
+    path("", include("checklists.drafts.urls")),
+    path("", include("checklists.cards.urls")),
+    path("", include("checklists.assessments.urls")),
+    path("", include("checklists.library.urls")),
+    path("", include("checklists.downloads.urls")),
+    path("", include("checklists.uploads.urls")),
+]

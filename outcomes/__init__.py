@@ -1,0 +1,1 @@
+"""Data sets, follow-up of assessments, and runs with their background jobs."""

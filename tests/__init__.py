@@ -1,0 +1,1 @@
+"""Tests mirror the source. `conftest.py` holds the fixed cast."""

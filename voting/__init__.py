@@ -1,0 +1,1 @@
+"""Panels, invitations, rounds, ballots and frozen results."""

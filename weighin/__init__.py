@@ -1,0 +1,1 @@
+"""The project: settings, URLs, the console command, and what spans the apps."""

@@ -1,0 +1,11 @@
+from django.urls import include, path
+
+from weighin import home
+
+urlpatterns = [
+    path("c/<uuid:checklist>/", home.home, name="home"),
+    path("", include("accounts.urls")),
+    path("", include("checklists.urls")),
+    path("", include("voting.urls")),
+    path("", include("outcomes.urls")),
+]
