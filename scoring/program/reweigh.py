@@ -25,15 +25,25 @@ def ready_to_weigh(card: Card) -> Program:
     Per-unit items hold points for their full range. Items still without points get placeholders from 0 to
     1 that give only the order of their levels, with special answers in the middle.
     """
-    items = [_placeholders(_over_full_range(item)) for item in card.items]
-    start = card.start + sum(
-        (item.points or 0) * item.counts[0]
-        for item in card.items
-        if isinstance(item, PerUnit) and not item.full_range and not item.when
+    items = list(card.items)
+    start = card.start
+    for position, item in enumerate(items):
+        if isinstance(item, PerUnit):
+            items[position], least = _over_full_range(item)
+            start += 0 if item.when else least
+    clamp = card.clamp if card.has_points else None
+    program = compile_card(
+        changed(card, items=[_placeholders(item) for item in items], start=start, clamp=clamp)
     )
-    return compile_card(
-        changed(card, items=items, start=start, clamp=card.clamp if card.has_points else None)
-    )
+    for group in program.groups:
+        per_unit = [item for item in group.scored if isinstance(item, PerUnit)]
+        # Its best or worst case could then lie at a fraction of its points.
+        if per_unit and (np.round(group.amounts, PLACES) % 1).any():
+            raise BadInput(
+                f"“{per_unit[0].label}” counts per unit, but a condition or its precision cuts its range "
+                "short, so whole points cannot reach exactly 0 and 100. Turn it into ranges."
+            )
+    return program
 
 
 def to_hundred(program: Program, points: ArrayLike) -> Card:
@@ -55,14 +65,19 @@ def to_hundred(program: Program, points: ArrayLike) -> Card:
     return with_points(program.card, whole, round(start, PLACES))
 
 
-def _over_full_range(item: Item) -> Item:
-    if not isinstance(item, PerUnit) or item.full_range:
-        return item
-    low, high = item.counts
+def _over_full_range(item: PerUnit) -> tuple[PerUnit, float]:
+    """The item counted across its plausible range, and the points that its low end gave before."""
+    floor, ceiling = item.valid or item.counts
+    low, high = max(item.counts[0], floor), min(item.counts[1], ceiling)
+    if low >= high:
+        raise BadInput(f"“{item.label}” counts only values that are not plausible. Mend one of its ranges.")
+    wide = item.model_copy(update={"full_range": True, "counts": (low, high)})
     if item.points is None:
-        return item.model_copy(update={"full_range": True})
-    specials = [(each.points or 0) - item.points * low for each in item.counted_special]
-    return item.with_slots([item.points * (high - low), *specials]).model_copy(update={"full_range": True})
+        return wide, 0
+    rate = item.points / (item.counts[1] - item.counts[0]) if item.full_range else item.points
+    least = rate * (low - item.counts[0] if item.full_range else low)
+    specials = [(each.points or 0) - least for each in item.counted_special]
+    return wide.with_slots([round(value, PLACES) for value in (rate * (high - low), *specials)]), least
 
 
 def _placeholders(item: Item) -> Item:
@@ -100,7 +115,4 @@ def _whole_points(group: Group, points: Floats, span: int) -> Floats:
         movable = (size > 0) & (np.abs(whole) + step >= 0)
         due = np.where(movable, step * (np.abs(whole) + step / 2) / np.where(movable, size, 1), np.inf)
         whole[due.argmin()] += step * sign[due.argmin()]
-    raise BadInput(
-        f"“{group.scored[0].label}” and the items tied to it cannot be given whole points that span exactly "
-        f"{span}. Turn the per-unit item among them into ranges."
-    )
+    raise ArithmeticError(f"No whole points give “{group.scored[0].label}” a span of {span}.")
