@@ -291,6 +291,8 @@ class Text(BaseItem):
     """Free text that gives no points itself. Conditions can read it."""
 
     kind: Literal["text"]
+    # A blank then counts as a text in which nothing is found.
+    optional: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -90,6 +90,16 @@ def per_unit_rule(item: PerUnit) -> str:
     return f"{show(item.points)} × {value} ÷ {show(high - low)}, {counted}"
 
 
+def answer_rows(item: Item, items: Mapping[str, Item]) -> list[tuple[str, float | None]]:
+    """Each answer with its points, as a table of the card lists them. None where it has none."""
+    if not item.is_scored:
+        return [(option.label, None) for option in item.options]
+    rows = list(zip(slot_labels(item, items), item.slots, strict=True))
+    if isinstance(item, YesNo):
+        rows.insert(0, ("No", None if item.points is None else 0))
+    return rows + [(f"{each.label} (no total)", None) for each in item.special if each.withholds]
+
+
 def slot_labels(item: Item, items: Mapping[str, Item]) -> list[str]:
     """What earns each of an item's points, in the order of its `slots`."""
     if not item.is_scored:

@@ -44,7 +44,7 @@ def score_case(program: Program, typed: Mapping[str, Any]) -> Result:
     """Score answers given by field name, as a form sends them. Numbers and booleans are taken too."""
     if unknown := [name for name in typed if name not in program.fields]:
         raise BadInput(f"“{unknown[0]}” is not an item that this card asks for.")
-    answers, problems = _read(program, typed)
+    answers, problems = read_case(program, typed)
     run = program.run(answers)
     card = program.card
     skipped = tuple(item.key for item in card.items if item.when and not run[f"applies:{item.key}"])
@@ -87,7 +87,8 @@ def score_case(program: Program, typed: Mapping[str, Any]) -> Result:
     )
 
 
-def _read(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+def read_case(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """One case's answers as the evaluator takes them, and the problem of each item that has one."""
     values: dict[str, Any] = {name: BLANKS[field.kind] for name, field in program.fields.items()}
     problems = {}
     # A unit written after the number outranks the unit box, so the boxes are read first.
@@ -130,7 +131,9 @@ def _withholds(item: Item, run: Run) -> bool:
 def _is_answered(item: Item, run: Run) -> bool:
     if isinstance(item, Numeric):
         return bool(run[f"has:{item.key}"]) or _special(item, run) >= 0
-    return bool(run.answers[item.key] != "" if isinstance(item, Text) else run.answers[item.key] >= 0)
+    if isinstance(item, Text):
+        return item.optional or bool(run.answers[item.key] != "")
+    return bool(run.answers[item.key] >= 0)
 
 
 def _fault(item: Item, run: Run) -> str | None:

@@ -60,7 +60,7 @@ def to_hundred(program: Program, points: ArrayLike) -> Card:
     start = 0.0
     for group, share in zip(program.groups, largest_remainder(spans), strict=True):
         if share:
-            whole[group.slots] = _whole_points(group, points[group.slots], int(share))
+            whole[group.slots] = whole_points(group, points[group.slots], int(share))
             start -= (group.amounts @ whole[group.slots]).min()
     return with_points(program.card, whole, round(start, PLACES))
 
@@ -94,7 +94,8 @@ def _placeholders(item: Item) -> Item:
     return item.with_slots([*np.round(own, PLACES).tolist(), *[float(middle)] * len(item.counted_special)])
 
 
-def _whole_points(group: Group, points: Floats, span: int) -> Floats:
+def whole_points(group: Group, points: Floats, span: int) -> Floats:
+    """A group's points, scaled and rounded so that its best and worst cases lie `span` apart."""
     points = points.copy()
     first = 0
     for item in group.scored:

@@ -134,7 +134,7 @@ class Steps:
 
     def _answered(self, item: Item) -> Node:
         if isinstance(item, Text):
-            return Filled(item.key)
+            return any_of(Filled(item.key), Not(Filled(item.key)) if item.optional else None)
         withheld = {each.code for each in item.special if each.withholds}
         codes = tuple(option.code for option in item.options if option.code not in withheld)
         if not isinstance(item, Numeric):

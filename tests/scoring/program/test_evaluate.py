@@ -137,3 +137,10 @@ def test_too_many_tied_items_are_refused():
 
     with pytest.raises(BadInput, match="more than 300,000 ways"):
         program_of(*inputs, {"kind": "yes_no", "points": 1, "yes_if": any_of})
+
+
+@pytest.mark.parametrize(("optional", "total"), [(False, None), (True, 0)])
+def test_a_blank_text_gives_a_total_only_where_the_card_says_so(optional, total):
+    link = {"kind": "yes_no", "points": 1, "yes_if": {"item": "i0", "has_link": True}}
+
+    assert score_case(program_of({"kind": "text", "optional": optional}, link), {}).total == total
