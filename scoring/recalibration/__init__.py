@@ -1,0 +1,1 @@
+"""New risk links and new points from outcomes."""

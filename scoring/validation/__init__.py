@@ -1,0 +1,1 @@
+"""How well a card predicts outcomes: the figures, and the report that explains them."""
