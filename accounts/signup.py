@@ -1,8 +1,10 @@
 """Creating an account, which always takes an invitation."""
 
+from allauth.account.utils import perform_login
 from django import forms
 from django.contrib.auth import password_validation
 from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -40,3 +42,7 @@ def create_user(*, name: str, email: str, password: str | None, is_site_admin: b
         ) from None
     audit.record("account.created", target=user, by=user, scope=None)
     return user
+
+
+def sign_in(request: HttpRequest, user: User, next_path: str) -> HttpResponse:
+    return perform_login(request, user, redirect_url=next_path)

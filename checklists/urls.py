@@ -1,10 +1,13 @@
 from django.urls import include, path
 
-from checklists import views
+from checklists import trail, views
 
 app_name = "checklists"
 urlpatterns = [
     path("", views.index, name="index"),
+    path("new/", views.new, name="new"),
+    path("c/<uuid:checklist>/settings/", views.settings, name="settings"),
+    path("c/<uuid:checklist>/trail/", trail.trail, name="trail"),
     path("", include("checklists.members.urls")),
     path("", include("checklists.drafts.urls")),
     path("", include("checklists.cards.urls")),
