@@ -34,6 +34,14 @@ def show(value: float, places: int = PLACES, *, signed: bool = False) -> str:
     return f"+{text}" if signed and value > 0 else text
 
 
+def show_percent(share: float, places: int = 0) -> str:
+    """A share of 1 as a percentage. It never rounds a possibility to 0% or 100%."""
+    value, least = 100 * share, 10.0**-places
+    if 0 < value < least / 2:
+        return f"<{show(least)}%"
+    return f">{show(100 - least)}%" if 100 - least / 2 <= value < 100 else f"{show(value, places)}%"
+
+
 def read_number(text: str) -> float:
     """A typed number, with a decimal point or a decimal comma."""
     typed = text.strip().replace("−", "-")

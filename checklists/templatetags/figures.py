@@ -3,7 +3,8 @@
 from django import template
 
 from scoring.card import Band, Card
-from scoring.numbers import show
+from scoring.card.wording import band_tone
+from scoring.numbers import show, show_percent
 
 register = template.Library()
 
@@ -22,28 +23,10 @@ def points(value: float | str | None, places: int = 9) -> str:
 
 @register.filter
 def percent(share: float | str | None, places: int = 0) -> str:
-    """A share of 1 as a percentage. It never rounds a possibility to 0% or 100%."""
-    if share is None or share == "":
-        return "–"
-    value, least = 100 * float(share), 10.0**-places
-    if 0 < value < least / 2:
-        return f"<{show(least)}%"
-    return f">{show(100 - least)}%" if 100 - least / 2 <= value < 100 else f"{number(value, places)}%"
+    return "–" if share is None or share == "" else show_percent(float(share), places).replace("-", "−")
 
 
 @register.filter
 def tone(band: Band | None, card: Card) -> str:
-    """The class that colours a band, from the card's good end to its bad one."""
-    if band not in card.bands or len(card.bands) < 2:
-        return "tone-plain"
-    place = card.bands.index(band) / (len(card.bands) - 1)
-    worse = place if card.higher_is == "worse" else 1 - place
-    return (
-        "tone-good"
-        if worse == 0
-        else "tone-bad"
-        if worse == 1
-        else "tone-watch"
-        if worse <= 0.5
-        else "tone-poor"
-    )
+    """The class that colours a band."""
+    return f"tone-{band_tone(card, band)}"

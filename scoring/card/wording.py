@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from scoring.card.base import Edged
 from scoring.card.conditions import Condition
 from scoring.card.items import Choice, Item, Numeric, PerUnit, Ranges, YesNo
+from scoring.card.model import Band, Card
 from scoring.numbers import show
 
 _SIGNS = {">": "over {}", ">=": "{} or more", "<": "under {}", "<=": "{} or less"}
@@ -38,6 +39,15 @@ def _span(low: float | None, low_open: bool, high: float | None, high_open: bool
     else:
         text = show(low or 0) + unit
     return text[0].upper() + text[1:]
+
+
+def band_tone(card: Card, band: Band | None) -> str:
+    """How a band is coloured, from the card's good end to its bad one: good, watch, poor or bad."""
+    if band not in card.bands or len(card.bands) < 2:
+        return "plain"
+    place = card.bands.index(band) / (len(card.bands) - 1)
+    worse = place if card.higher_is == "worse" else 1 - place
+    return "good" if worse == 0 else "bad" if worse == 1 else "watch" if worse <= 0.5 else "poor"
 
 
 def precision(item: Numeric) -> int | None:
