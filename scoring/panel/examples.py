@@ -1,0 +1,133 @@
+"""Example cases for a panel to put into bands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scoring.card import Item, Numeric, PerUnit, Ranges, Text
+from scoring.card.model import keys_read
+from scoring.card.wording import level_labels, precision
+from scoring.cases.single import read_case, score_case
+from scoring.errors import BadInput
+from scoring.numbers import round_half_away, show
+from scoring.program import Program
+from scoring.program.evaluate import Run
+from scoring.program.fields import Answers, special_field
+from scoring.program.groups import Group
+
+MOST_EXAMPLES = 100
+_DRAWN = 3000
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    lines: tuple[tuple[str, str], ...]  # an item and its answer, in words
+    total: float  # never shown to the panel
+
+
+def example_cases(program: Program, count: int = 12, seed: int = 0) -> list[Example]:
+    """Distinct possible cases with totals spread evenly over the card's range, in random order.
+
+    A small card may have fewer than `count`.
+    """
+    if not 2 <= count <= MOST_EXAMPLES:
+        raise BadInput(f"Ask for 2 to {MOST_EXAMPLES} example cases.")
+    rng = np.random.default_rng(seed)
+    answers = {name: field.blank(_DRAWN) for name, field in program.fields.items()}
+    # Answers drawn evenly would bunch at the middle total, so each case leans its own way.
+    leaning = rng.uniform(0.01, 0.99, _DRAWN)
+    for group in program.groups:
+        cases, points = _ordinary_cases(program, group)
+        distinct, level = np.unique(points, return_inverse=True)
+        wanted = np.minimum(rng.beta(2 * leaning, 2 - 2 * leaning) * len(distinct), len(distinct) - 1).astype(int)
+        sizes = np.bincount(level)
+        rows = np.argsort(level, kind="stable")[(np.cumsum(sizes) - sizes)[wanted] + rng.integers(sizes[wanted])]
+        answers |= {name: values[rows] for name, values in cases.items()}
+    totals = program.run(answers)["total"]
+    free = np.ones(_DRAWN, dtype=bool)
+    found: dict[tuple[tuple[str, str], ...], float] = {}
+    for target in program.lowest + (np.arange(count) + 0.5) / count * (program.highest - program.lowest):
+        while free.any():
+            at = np.where(free, np.abs(totals - target), np.inf).argmin()
+            case = {name: values[at : at + 1] for name, values in answers.items()}
+            free &= ~np.all([_same(values, case[name]) for name, values in answers.items()], axis=0)
+            if (lines := _lines(program, program.run(case), exact=False)) not in found:
+                found[lines] = float(totals[at])
+                break
+    chosen = list(found.items())
+    return [Example(f"case{n}", *chosen[at]) for n, at in enumerate(rng.permutation(len(chosen)), 1)]
+
+
+def written_case(program: Program, key: str, typed: Mapping[str, Any]) -> Example:
+    """An example from answers given by field name, as a form sends them."""
+    result, items = score_case(program, typed), program.card.by_key
+    for name, problem in result.problems.items():
+        raise BadInput(f"{items[name].label}: {problem}")
+    if result.total is None:
+        raise BadInput(f"An example needs a total. Answer “{items[(*result.missing, *result.withheld)[0]].label}”.")
+    answers = {name: np.atleast_1d(value) for name, value in read_case(program, typed)[0].items()}
+    return Example(key, _lines(program, program.run(answers), exact=True), result.total)
+
+
+def _same(values: Any, one: Any) -> Any:
+    return np.isnan(values) if values.dtype == float and np.isnan(one[0]) else values == one
+
+
+def _ordinary_cases(program: Program, group: Group) -> tuple[Answers, Any]:
+    """A group's cases without "unknown" and the like, and their points."""
+    given = {}
+    if len(group.items) == 1 and isinstance(item := group.items[0], PerUnit):
+        ends = group.cases()[item.key]
+        low, high = np.clip([np.nanmin(ends), np.nanmax(ends)], *item.counts)
+        places = precision(item)
+        if places is None:
+            places = 0 if high - low >= 3 else int(1 - np.floor(np.log10(high - low or 1)))
+        values = np.unique(round_half_away(np.linspace(low, high, 11), places).clip(np.nanmin(ends), np.nanmax(ends)))
+        fields = {name: field.blank(len(values)) for name, field in program.fields.items() if field.item is item}
+        given[item.key] = fields | {item.key: values}
+    run = program.run(cases := group.cases(given))
+    ordinary = np.all([_special(item, run) < 0 for item in group.items if item.is_asked], axis=0)
+    points = sum(run[f"points:{item.key}"] for item in group.scored)
+    return {name: values[ordinary] for name, values in cases.items()}, np.asarray(points)[ordinary]
+
+
+def _special(item: Item, run: Run) -> Any:
+    """For each case, the position of its special answer, or a negative number."""
+    if not item.special:
+        return np.full(len(run.answers[item.key]), -1)
+    if isinstance(item, Numeric):
+        return run.answers[special_field(item.key)]
+    return run.answers[item.key] - (len(item.options) - len(item.special))
+
+
+def _lines(program: Program, run: Run, *, exact: bool) -> tuple[tuple[str, str], ...]:
+    read = {key for item in program.card.items for key in keys_read(item.conditions)}
+    return tuple(
+        (item.label, words)
+        for item in program.card.items
+        if not item.when or run[f"applies:{item.key}"][0]
+        if (words := _answer(item, run, exact=exact or (isinstance(item, Numeric) and item.key in read)))
+    )
+
+
+def _answer(item: Item, run: Run, *, exact: bool) -> str:
+    if not item.is_asked:
+        return ("Yes" if run[f"yes:{item.key}"][0] else "No") if run[f"done:{item.key}"][0] else ""
+    given = run.answers[item.key][0]
+    if isinstance(item, Text):
+        return given if exact else ""
+    if (special := _special(item, run)[0]) >= 0:
+        return item.special[special].label
+    if not isinstance(item, Numeric):
+        return item.options[given].label if given >= 0 else ""
+    if not run[f"has:{item.key}"][0]:
+        return ""
+    value = float(run[f"value:{item.key}"][0])
+    if exact or not isinstance(item, Ranges) or item.variants:
+        return f"{show(value)} {item.unit}".strip()
+    # A generated number sits on an edge, which would mislead; its range says all that the card knows.
+    within = (r.edge is None or value < r.edge or value == r.up_to for r in item.levels)
+    return next(label for label, holds in zip(level_labels(item, item.levels), within, strict=True) if holds)
