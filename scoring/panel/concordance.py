@@ -7,7 +7,12 @@ from scipy.special import chdtrc
 
 from scoring.numbers import PLACES, Floats
 
-_READINGS = ((0.7, "very much alike"), (0.5, "broadly alike"), (0.3, "only partly alike"), (0, "very differently"))
+_READINGS = (
+    (0.7, "very much alike"),
+    (0.5, "broadly alike"),
+    (0.3, "only partly alike"),
+    (0, "very differently"),
+)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from scoring.errors import BadInput
 from scoring.numbers import show
-from scoring.panel.ballots import FEWEST_UNNAMED, MOST_DISPUTED, UNABLE, Ratings, expert_weights, weights_identify
+from scoring.panel.ballots import (
+    FEWEST_UNNAMED,
+    MOST_DISPUTED,
+    UNABLE,
+    Ratings,
+    expert_weights,
+    weights_identify,
+)
 from scoring.panel.concordance import Concordance, kendalls_w
 from scoring.panel.groups import OTHERS, shown_as
 from scoring.panel.rules import QUANTILE_TYPES, Rule, Verdict, quantile, rand
@@ -83,7 +90,9 @@ def consensus(
     weights = _whole_weights(ratings)
     voices = sorted({(each.group, weight) for each, weight in zip(ratings, weights, strict=True)})
     position = {voice: at for at, voice in enumerate(voices)}
-    voice_of = np.array([position[each.group, w] for each, w in zip(ratings, weights, strict=True)], dtype=int)
+    voice_of = np.array(
+        [position[each.group, w] for each, w in zip(ratings, weights, strict=True)], dtype=int
+    )
     columns = [_Answers(column, voice_of, voices, rule.scale, named) for column in codes.T]
     results = tuple(
         answers.result(key, label, rule) for answers, (key, label) in zip(columns, items.items(), strict=True)
@@ -105,7 +114,12 @@ class _Answers:
     """One item's answers, counted under the label of each group that may be shown."""
 
     def __init__(
-        self, codes: NDArray[np.int_], voice_of: NDArray[np.int_], voices: list[tuple[str, int]], scale: int, named: bool
+        self,
+        codes: NDArray[np.int_],
+        voice_of: NDArray[np.int_],
+        voices: list[tuple[str, int]],
+        scale: int,
+        named: bool,
     ) -> None:
         given = codes != _SKIPPED
         cells, sizes = np.unique(voice_of[given] * (scale + 1) + codes[given], return_counts=True)
@@ -119,7 +133,9 @@ class _Answers:
         self.withheld = not named and 0 < by_group.total() < FEWEST_UNNAMED
         labels = shown_as(by_group)
         # By label, with None for the whole panel: "cannot judge", then each rating.
-        self.heads: dict[str | None, list[int]] = {label: [0] * (scale + 1) for label in (None, *labels.values())}
+        self.heads: dict[str | None, list[int]] = {
+            label: [0] * (scale + 1) for label in (None, *labels.values())
+        }
         self.weighted = {label: [0] * (scale + 1) for label in self.heads}
         self.heaviest: dict[tuple[str, int], int] = {}
         for group, weight, code, size in [] if self.withheld else answers:
@@ -149,7 +165,9 @@ class _Answers:
 
     def result(self, key: str, label: str, rule: Rule) -> ItemConsensus:
         unable, *counts = heads = self.heads[None]
-        result = ItemConsensus(key, label, rule.tallies(heads)[2], unable, counts=tuple(counts), withheld=self.withheld)
+        result = ItemConsensus(
+            key, label, rule.tallies(heads)[2], unable, counts=tuple(counts), withheld=self.withheld
+        )
         agree, oppose, total = rule.tallies((self.heads if rule.kind == "rand" else self.shown)[None])
         if total:
             result = dataclasses.replace(result, share=agree / total, low_share=oppose / total)
@@ -171,7 +189,13 @@ class _Answers:
     def _groups(self, rule: Rule) -> tuple[GroupCounts, ...]:
         labels = sorted(filter(None, self.heads), key=lambda label: (label == OTHERS, label))
         return tuple(
-            GroupCounts(label, rule.tallies(own)[2], own[0], tuple(own[1:]), quantile(own[1:], 50) if any(own[1:]) else None)
+            GroupCounts(
+                label,
+                rule.tallies(own)[2],
+                own[0],
+                tuple(own[1:]),
+                quantile(own[1:], 50) if any(own[1:]) else None,
+            )
             for label in labels
             if len(labels) > 1 and (own := self.heads[label])
         )

@@ -44,7 +44,10 @@ class Cutoffs:
 
 
 def cutoffs(
-    examples: Sequence[Example], bands: Sequence[str], placements: Sequence[Placements], higher_is: str = "worse"
+    examples: Sequence[Example],
+    bands: Sequence[str],
+    placements: Sequence[Placements],
+    higher_is: str = "worse",
 ) -> Cutoffs:
     """The edges under which most placements match. Cases that nobody placed are left out."""
     if len(bands) < 2:
@@ -73,14 +76,22 @@ def cutoffs(
         )
         for at, case in enumerate(cases)
     )  # fmt: skip
-    disputed = sorted((case for case in results if case.against), key=lambda case: (-case.against, -case.inversions))
-    agreement, pairs, inverted = float(matching.sum() / heads.sum()), int((order[:, None] < order).sum()), int(wrong.sum()) // 2
+    disputed = sorted(
+        (case for case in results if case.against), key=lambda case: (-case.against, -case.inversions)
+    )
+    agreement, pairs, inverted = (
+        float(matching.sum() / heads.sum()),
+        int((order[:, None] < order).sum()),
+        int(wrong.sum()) // 2,
+    )
     meaning = (
         f"These edges match {show(100 * agreement, 0)}% of the experts' placements. The card puts "
         f"{inverted} of {pairs} pairs of cases in the opposite order to the panel's."
     )
     meaning += " That is most of them: check the card's direction." * (2 * inverted > pairs)
-    meaning += "".join(f" “{band}” suits no total best, so it gets no range." for band in bands if band not in used)
+    meaning += "".join(
+        f" “{band}” suits no total best, so it gets no range." for band in bands if band not in used
+    )
     return Cutoffs(
         sum(bool(each.answers) for each in placements), tuple(bands), used, edges, agreement, pairs, inverted,
         float(distances.sum() / 2), results, tuple(case.key for case in disputed[:MOST_DISPUTED]), meaning,
@@ -93,7 +104,10 @@ def with_edges(card: Card, result: Cutoffs) -> Card:
         raise BadInput("The panel put cases of every total in one band, so there is no edge to propose.")
     advice = {fold(band.label): band.advice for band in card.bands}
     edges = itertools.zip_longest(result.used, result.edges)
-    return changed(card, bands=[Band(label=label, below=edge, advice=advice.get(fold(label), "")) for label, edge in edges])
+    return changed(
+        card,
+        bands=[Band(label=label, below=edge, advice=advice.get(fold(label), "")) for label, edge in edges],
+    )
 
 
 def inversions(reference: Floats, totals: Floats) -> tuple[Floats, Floats]:
@@ -104,7 +118,9 @@ def inversions(reference: Floats, totals: Floats) -> tuple[Floats, Floats]:
     return wrong, wrong * np.abs(apart)
 
 
-def _votes(cases: Sequence[Example], bands: int, placements: Sequence[Placements]) -> tuple[np.ndarray, Floats]:
+def _votes(
+    cases: Sequence[Example], bands: int, placements: Sequence[Placements]
+) -> tuple[np.ndarray, Floats]:
     """Cases × bands, in heads and in weight."""
     row = {case.key: at for at, case in enumerate(cases)}
     heads, votes = np.zeros((len(cases), bands), dtype=int), np.zeros((len(cases), bands))
@@ -127,7 +143,14 @@ def _best_bands(votes: Floats, *, lean_high: bool) -> list[int]:
     best: list[tuple[tuple[float, ...], list[int]]] = [((0, 0, 0), [])] * len(positions)
     for matched, missed in zip(votes.tolist(), away.tolist(), strict=True):
         best = [
-            ((round(a + matched[band], PLACES), round(b - missed[band], PLACES), c + (band if lean_high else -band)), [*path, band])
+            (
+                (
+                    round(a + matched[band], PLACES),
+                    round(b - missed[band], PLACES),
+                    c + (band if lean_high else -band),
+                ),
+                [*path, band],
+            )
             for band, ((a, b, c), path) in enumerate(itertools.accumulate(best, max))
         ]
     return max(best)[1]
@@ -140,4 +163,6 @@ def _median(shares: Floats, *, lean_high: bool) -> int:
 def _edge(below: float, above: float) -> float:
     """Half-way between two totals, as a whole number where one lies between them."""
     middle = round(float(below + above) / 2, PLACES)
-    return next((float(whole) for whole in (math.ceil(middle), math.floor(middle)) if below < whole <= above), middle)
+    return next(
+        (float(whole) for whole in (math.ceil(middle), math.floor(middle)) if below < whole <= above), middle
+    )

@@ -42,9 +42,13 @@ def example_cases(program: Program, count: int = 12, seed: int = 0) -> list[Exam
     for group in program.groups:
         cases, points = _ordinary_cases(program, group)
         distinct, level = np.unique(points, return_inverse=True)
-        wanted = np.minimum(rng.beta(2 * leaning, 2 - 2 * leaning) * len(distinct), len(distinct) - 1).astype(int)
+        wanted = np.minimum(rng.beta(2 * leaning, 2 - 2 * leaning) * len(distinct), len(distinct) - 1).astype(
+            int
+        )
         sizes = np.bincount(level)
-        rows = np.argsort(level, kind="stable")[(np.cumsum(sizes) - sizes)[wanted] + rng.integers(sizes[wanted])]
+        rows = np.argsort(level, kind="stable")[
+            (np.cumsum(sizes) - sizes)[wanted] + rng.integers(sizes[wanted])
+        ]
         answers |= {name: values[rows] for name, values in cases.items()}
     totals = program.run(answers)["total"]
     free = np.ones(_DRAWN, dtype=bool)
@@ -67,7 +71,9 @@ def written_case(program: Program, key: str, typed: Mapping[str, Any]) -> Exampl
     for name, problem in result.problems.items():
         raise BadInput(f"{items[name].label}: {problem}")
     if result.total is None:
-        raise BadInput(f"An example needs a total. Answer “{items[(*result.missing, *result.withheld)[0]].label}”.")
+        raise BadInput(
+            f"An example needs a total. Answer “{items[(*result.missing, *result.withheld)[0]].label}”."
+        )
     answers = {name: np.atleast_1d(value) for name, value in read_case(program, typed)[0].items()}
     return Example(key, _lines(program, program.run(answers), exact=True), result.total)
 
@@ -85,8 +91,12 @@ def _ordinary_cases(program: Program, group: Group) -> tuple[Answers, Any]:
         places = precision(item)
         if places is None:
             places = 0 if high - low >= 3 else int(1 - np.floor(np.log10(high - low or 1)))
-        values = np.unique(round_half_away(np.linspace(low, high, 11), places).clip(np.nanmin(ends), np.nanmax(ends)))
-        fields = {name: field.blank(len(values)) for name, field in program.fields.items() if field.item is item}
+        values = np.unique(
+            round_half_away(np.linspace(low, high, 11), places).clip(np.nanmin(ends), np.nanmax(ends))
+        )
+        fields = {
+            name: field.blank(len(values)) for name, field in program.fields.items() if field.item is item
+        }
         given[item.key] = fields | {item.key: values}
     run = program.run(cases := group.cases(given))
     ordinary = np.all([_special(item, run) < 0 for item in group.items if item.is_asked], axis=0)

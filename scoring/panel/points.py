@@ -18,7 +18,6 @@ from scoring.panel.swings import Weighing
 from scoring.panel.tally import Tally, card_from
 
 
-
 @dataclass(frozen=True)
 class MiddleResult:
     key: str
@@ -100,7 +99,9 @@ def aggregate(
     return changed(card_from(weighing, weights, positions), evidence=evidence), result
 
 
-def _items(tally: Tally, weights: Floats, positions: Floats, interval: Floats | None) -> tuple[ItemWeight, ...]:
+def _items(
+    tally: Tally, weights: Floats, positions: Floats, interval: Floats | None
+) -> tuple[ItemWeight, ...]:
     votes = np.sort(100 * scaled(tally.shares, weights), axis=0)
     judged = (~np.isnan(votes)).sum(axis=0)
     squares = np.nansum(np.square(votes - np.nanmean(votes, axis=0)), axis=0)
@@ -144,5 +145,5 @@ def _summary(tally: Tally, method: str) -> str:
     experts = len(tally.shares)
     if experts == 1:
         return "Points from one expert's ballot."
-    weighted = "weighted " if np.ptp(tally.counts) else ""
-    return f"Points from a vote of {experts:,} experts: the {weighted}{METHODS[method].lower()} of their ballots."
+    pooled = ("weighted " if np.ptp(tally.counts) else "") + METHODS[method].lower()
+    return f"Points from a vote of {experts:,} experts: the {pooled} of their ballots."

@@ -88,7 +88,9 @@ def average(values: Floats, counts: Floats, method: str) -> Floats:
         order = np.argsort(values, axis=0)
         ordered = np.nan_to_num(np.take_along_axis(values, order, axis=0))
         if counts.ndim == 1:
-            return _central(ordered, np.cumsum(counts[order] * np.take_along_axis(judged, order, 0), 0), method)
+            return _central(
+                ordered, np.cumsum(counts[order] * np.take_along_axis(judged, order, 0), 0), method
+            )
         by_ballot = np.ascontiguousarray(counts.T)
         result = np.full((len(counts), values.shape[1]), np.nan)
         for column, size in enumerate(judged.sum(axis=0)):

@@ -49,7 +49,9 @@ class Rule:
             if not 1 <= low <= high <= self.scale:
                 raise BadInput(f"{low}–{high} is not a range of ratings on a scale of 1–{self.scale}.")
         if (1 in self.agreeing) == (self.scale in self.agreeing):
-            raise BadInput(f"The ratings that agree must reach one end of the scale of 1–{self.scale}, not both.")
+            raise BadInput(
+                f"The ratings that agree must reach one end of the scale of 1–{self.scale}, not both."
+            )
         if set(self.agreeing) & set(self.opposing):
             raise BadInput("A rating cannot count both as agreeing and as opposing.")
         if not all(0 < share <= 100 for share in (self.threshold, self.oppose_limit) if share is not None):
@@ -112,9 +114,14 @@ class Rule:
             limit = f" and under {show(self.oppose_limit)}% rate it {few}" if self.oppose_limit else ""
             return f"at least {show(self.threshold)}% rate it {most}{limit}"
 
-        out = carried(low, high) if self.out_at_most is None else f"at most {show(self.out_at_most)}% rate it {high}"
+        out = (
+            carried(low, high)
+            if self.out_at_most is None
+            else f"at most {show(self.out_at_most)}% rate it {high}"
+        )
         return (
-            f"On a scale of 1–{self.scale}, an item is in if {carried(high, low)}{where}, and out if {out}{where}. "
+            f"On a scale of 1–{self.scale}, an item is in if {carried(high, low)}{where}, "
+            f"and out if {out}{where}. "
             f"“Cannot judge” is {'counted in' if self.count_unable else 'left out of'} the denominator."
         )
 
@@ -136,7 +143,9 @@ def quantile(counts: Sequence[int], percent: int, kind: int = 7) -> float:
     """From how many gave 1, 2, …; `kind` is the type in Hyndman & Fan (1996)."""
     running = list(itertools.accumulate(counts))
     size = running[-1]
-    place, part = divmod({7: 100 + (size - 1) * percent, 6: (size + 1) * percent, 2: size * percent}[kind], 100)
+    place, part = divmod(
+        {7: 100 + (size - 1) * percent, 6: (size + 1) * percent, 2: size * percent}[kind], 100
+    )
     if kind == 2:
         part = 100 if part else 50
     low, high = (1 + bisect.bisect_left(running, min(max(at, 1), size)) for at in (place, place + 1))

@@ -96,7 +96,9 @@ def _items(count: int) -> str:
 
 
 def dropouts(
-    stayed: Sequence[Ballot | Ratings | Placements], left: Sequence[Ballot | Ratings | Placements], seed: int = 0
+    stayed: Sequence[Ballot | Ratings | Placements],
+    left: Sequence[Ballot | Ratings | Placements],
+    seed: int = 0,
 ) -> Dropouts:
     """Whether those who left had answered the earlier round differently from those who stayed.
 
@@ -115,7 +117,7 @@ def dropouts(
     apart = np.square(sides @ answers).sum(axis=1)
     p = float(np.mean(apart >= apart[0] - 10.0**-PLACES))
     meaning = f"The {len(left)} who dropped out had answered " + (
-        f"differently from the {len(stayed)} who stayed. Some of any rise in agreement may come from their leaving."
+        f"differently from the {len(stayed)} who stayed. Their leaving may have raised the agreement."
         if p < 0.05
         else f"much like the {len(stayed)} who stayed, as far as a panel of this size can show."
     )

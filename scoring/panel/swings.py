@@ -1,4 +1,4 @@
-"""A card as a panel weighs it: one swing for each item, or for each group of items that depend on each other."""
+"""A card as a panel weighs it: one swing for each item, or for each group of dependent items."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ class Middle:
     key: str
     label: str
     default: float  # where it goes if nobody places it
+    current: float | None  # where the card's points have it, if it has any
     special: bool  # an answer off the scale, such as "unknown", whose order among the others is not given
 
 
@@ -176,6 +177,7 @@ class _Levels:
                     f"{item.key}#{slots[0] + 1}",
                     _any_of([labels[slot] for slot in slots]),
                     round(100 * float(level if unvoted else even[np.searchsorted(levels, level)]), 6),
+                    current=None if unvoted else round(100 * float(level), 6),
                     special=slots[0] >= own,
                 ),
                 slots,
@@ -213,7 +215,10 @@ def _counted_ends(item: PerUnit) -> tuple[str, str]:
     least, most = item.valid or (-np.inf, np.inf)
     low, high = max(least, item.counts[0]), min(most, item.counts[1])
     unit = f" {item.unit}" if item.unit else ""
-    return f"{show(low)}{unit}{' or less' * (0 != low > least)}", f"{show(high)}{unit}{' or more' * (high < most)}"
+    return (
+        f"{show(low)}{unit}{' or less' * (0 != low > least)}",
+        f"{show(high)}{unit}{' or more' * (high < most)}",
+    )
 
 
 def _any_of(labels: Sequence[str]) -> str:

@@ -73,7 +73,9 @@ def card_from(weighing: Weighing, weights: Floats, positions: Floats) -> Card:
     }
     if not lowering:
         return card
-    items = [item.model_copy(update={"lowers": True}) if item.key in lowering else item for item in card.items]
+    items = [
+        item.model_copy(update={"lowers": True}) if item.key in lowering else item for item in card.items
+    ]
     return changed(card, items=items)
 
 
