@@ -1,0 +1,159 @@
+"""Which column of a table answers which item of a card."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from scoring.card import Card, Item, Numeric
+from scoring.card.model import keys_read
+from scoring.errors import BadInput
+from scoring.program import Field, Program
+from scoring.tables import Table
+from scoring.tables.spelling import name_key
+
+_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
+_REDCAP_CHECKBOX = re.compile(r"(.+?)\s*\(choice=(.+)\)")
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Plain data, so `dataclasses.asdict` and `Matching(**data)` take it through JSON."""
+
+    # Field name -> its column, or None to read it as blank in every row.
+    columns: Mapping[str, str | None] = field(default_factory=dict)
+    # Item key -> the unit of numbers that carry none themselves.
+    units: Mapping[str, str] = field(default_factory=dict)
+    # Item key -> a cell's text -> the answer that it stands for, or "" for none.
+    values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+def names_of(card: Card) -> list[str]:
+    """The column names that a table of cases may have, for `read_table(expects=...)`."""
+    return [name for item in card.items for name in (item.key, item.label)]
+
+
+def match_columns(program: Program, table: Table, given: Matching | None = None) -> Matching:
+    """What is given, and every other field whose column the header names beyond doubt."""
+    given = given or Matching()
+    _check(program, given)
+    columns = {name: column and table.column(column) for name, column in given.columns.items()}
+    # Keys come before labels, and exact names before loose ones.
+    for names, key in ((_keys, name_key), (_labels, name_key), (_keys, _loose), (_labels, _loose)):
+        columns |= _unrivalled(program, table, columns, names, key)
+    units = {}
+    for name, column in columns.items():
+        item = program.fields[name].item
+        if name == item.key and column and isinstance(item, Numeric) and (unit := _unit_in(column, item)):
+            units[name] = unit
+    return Matching(columns, units | dict(given.units), given.values)
+
+
+def unmatched(program: Program, matching: Matching) -> list[Item]:
+    """The items that every case must answer, and that have no column."""
+    items = program.card.by_key
+    needed = {item.key for item in items.values() if item.is_scored}
+    for item in reversed(program.card.dependency_order()):
+        if item.key in needed:
+            needed.update(keys_read(item.conditions[:1] if item.when else item.conditions))
+    wanted = needed - matching.columns.keys()
+    return [item for key, item in items.items() if key in wanted and item.is_asked and not item.when]
+
+
+def suggest_columns(program: Program, table: Table, matching: Matching) -> dict[str, str]:
+    """Item key -> a spare column with a similar name. Only a person can confirm it."""
+    spare = {_loose(column): column for column in table.columns if column not in matching.columns.values()}
+    suggested = {}
+    for item in program.card.items:
+        if item.is_asked and item.key not in matching.columns:
+            for name in (_loose(item.key), _loose(item.label)):
+                starting = [each for each in spare if len(each) > 2 and each.startswith(name)]
+                if near := difflib.get_close_matches(name, spare, n=1, cutoff=0.7) or starting:
+                    suggested[item.key] = spare.pop(near[0])
+                    break
+    return suggested
+
+
+def require_columns(program: Program, table: Table, matching: Matching) -> None:
+    if not (lacking := unmatched(program, matching)):
+        return
+    listed = ", ".join(f"“{item.key}”" for item in lacking[:10]) + ", …" * (len(lacking) > 10)
+    near = suggest_columns(program, table, matching)
+    item = next((item for item in lacking if item.key in near), lacking[0])
+    unit = f", in {' or '.join(item.units)}" if isinstance(item, Numeric) and item.unit else ""
+    hint = f" Is “{near[item.key]}” the answer to “{item.label}”{unit}?" if item.key in near else ""
+    raise BadInput(
+        f"{table.name} has no column for {listed}.{hint} Name each column after its item's key or label, "
+        f'or match it with --column "{item.key}={near.get(item.key, "COLUMN")}".'
+    )
+
+
+def _check(program: Program, given: Matching) -> None:
+    for name in (*given.columns, *given.units, *given.values):
+        if name not in program.fields:
+            raise BadInput(f"“{name}” is not the key of an item that this card asks for.")
+    for key, unit in given.units.items():
+        item = program.fields[key].item
+        if not isinstance(item, Numeric) or unit not in item.units:
+            known = f" It takes {' or '.join(item.units)}." if isinstance(item, Numeric) and item.unit else ""
+            raise BadInput(f"“{unit}” is not a unit of “{item.label}”.{known}")
+
+
+def _loose(name: str) -> str:
+    """Only what parts words is dropped: "age < 30" and "age > 30", or 1.1 and 11, stay apart."""
+    return re.sub(r"(?<![0-9])[\s_.-]+(?![0-9])|[\s_]+|[()\[\]#°]|[?:]+$", "", name_key(name))
+
+
+def _spellings(box: Field, name: str) -> list[str]:
+    if box.role != "answer":
+        return [f"{name}#{box.role}", f"{name} {box.role}"]
+    units = box.item.units if isinstance(box.item, Numeric) and box.item.unit else ()
+    return [name, *(f"{name} ({unit})" for unit in units)]
+
+
+def _keys(box: Field) -> list[str]:
+    return _spellings(box, box.item.key)
+
+
+def _labels(box: Field) -> list[str]:
+    return _spellings(box, box.item.label)
+
+
+def _readings(column: str) -> list[str]:
+    """The names that a header stands for. REDCap gives each option of a checkbox a column."""
+    if checkbox := _REDCAP_CHECKBOX.fullmatch(column):
+        return [column, checkbox[2], f"{checkbox[1]}: {checkbox[2]}"]
+    return [column]
+
+
+def _unrivalled(
+    program: Program,
+    table: Table,
+    taken: Mapping[str, str | None],
+    names: Callable[[Field], Iterable[str]],
+    key: Callable[[str], str],
+) -> dict[str, str]:
+    """The pairs of a field and a column that fit each other and nothing else."""
+    spare: dict[str, list[str]] = {}
+    used = set(taken.values())
+    for column in table.columns:
+        for reading in _readings(column) if column not in used else ():
+            spare.setdefault(key(reading), []).append(column)
+    fits = {
+        name: {column for each in names(box) for column in spare.get(key(each), ())}
+        for name, box in program.fields.items()
+        if name not in taken
+    }
+    claims = Counter(column for columns in fits.values() for column in columns)
+    return {name: min(found) for name, found in fits.items() if len(found) == 1 and claims[min(found)] == 1}
+
+
+def _unit_in(column: str, item: Numeric) -> str | None:
+    """The unit that a header names, in brackets or after the item's name."""
+    bracketed = _BRACKETED.fullmatch(name_key(column))
+    for unit in filter(None, item.units):
+        named = {_loose(f"{name} ({unit})") for name in (item.key, item.label)}
+        if _loose(column) in named or (bracketed and _loose(bracketed[2]) == _loose(unit)):
+            return unit
+    return None

@@ -1,0 +1,67 @@
+"""The one CSV writer. Text never becomes a formula, and numbers stay numbers."""
+
+import codecs
+import io
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+import polars as pl
+
+_CELLS_AT_ONCE = 1_000_000
+_ROWS_AT_ONCE = 5_000
+# Apostrophes count too, so that taking one off again always gives back the text.
+_FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"
+_HARMLESS = r"^\s*(?:[+-]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?|[+-]+)\s*$"
+
+
+def write_csv(frames: pl.DataFrame | Iterable[pl.DataFrame], file: IO[bytes], *, excel: bool = False) -> None:
+    """Write to a binary file, such as `sys.stdout.buffer`."""
+    file.writelines(csv_chunks(frames, excel=excel))
+
+
+def csv_chunks(frames: pl.DataFrame | Iterable[pl.DataFrame], *, excel: bool = False) -> Iterator[bytes]:
+    """The CSV piece by piece. `excel` adds the byte-order mark and line ends that Excel expects."""
+    ending = "\r\n" if excel else "\n"
+    for position, frame in enumerate([frames] if isinstance(frames, pl.DataFrame) else frames):
+        if position == 0:
+            header = pl.DataFrame([pl.Series(f"c{at}", [name]) for at, name in enumerate(frame.columns)])
+            yield codecs.BOM_UTF8 * excel + _rows(header, ending)
+        for piece in frame.iter_slices(_CELLS_AT_ONCE // max(frame.width, 1) + 1):
+            yield _rows(piece, ending)
+
+
+def frames_of(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[pl.DataFrame]:
+    """Rows of Python values as frames for the writer, a few thousand at a time."""
+    yield pl.DataFrame(schema=dict.fromkeys(header, pl.String))
+    rest = iter(rows)
+    while batch := list(itertools.islice(rest, _ROWS_AT_ONCE)):
+        yield pl.DataFrame([_column(at, cells) for at, cells in enumerate(zip(*batch, strict=True))])
+
+
+def unguarded(cells: pl.Expr) -> pl.Expr:
+    """Text without the apostrophe that the writer put before it."""
+    return cells.str.replace(rf"^'({_FORMULA[1:]})", "$1")
+
+
+def _column(position: int, cells: Sequence[Any]) -> pl.Series:
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds in ({float}, {int, float}):
+        return pl.Series(f"c{position}", cells, dtype=pl.Float64)
+    texts = cells if kinds <= {str} else [None if cell is None else str(cell) for cell in cells]
+    return pl.Series(f"c{position}", texts, dtype=pl.String)
+
+
+def _rows(frame: pl.DataFrame, ending: str) -> bytes:
+    texts = pl.col(pl.String)
+    frame = frame.with_columns(
+        pl.col(pl.Categorical, pl.Enum).cast(pl.String),
+        pl.col(pl.Float32, pl.Float64).cast(pl.Float64).fill_nan(None),
+    )
+    risky = texts.str.contains(_FORMULA) & ~texts.str.contains(_HARMLESS)
+    frame = frame.with_columns(
+        pl.when(risky).then("'" + texts).otherwise(texts.replace("", None)).name.keep()
+    )
+    buffer = io.BytesIO()
+    frame.write_csv(buffer, include_header=False, line_terminator=ending, float_scientific=False)
+    return buffer.getvalue()
