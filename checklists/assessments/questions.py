@@ -1,0 +1,126 @@
+"""A card's questions, laid out for a form."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
+
+from checklists.templatetags.figures import points
+from scoring.card import Item, Numeric, PerUnit, Ranges, Text, YesNo
+from scoring.card.wording import answer_rows, describe, level_labels, per_unit_rule
+from scoring.program import Program
+from scoring.program.fields import special_field, unit_field
+
+# Keeps an item called "reference" apart from the form's own fields.
+PREFIX = "a:"
+
+
+@dataclass(frozen=True)
+class Pick:
+    code: str
+    label: str
+    points: str
+    checked: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    item: Item
+    id: str
+    kind: str  # pick, number, text or derived
+    name: str
+    value: str
+    picks_name: str
+    picks: list[Pick]
+    units_name: str
+    units: list[Pick]
+    rule: str
+    keypad: str
+    is_optional: bool
+
+
+def typed_in(program: Program, sent: Mapping[str, str]) -> dict[str, str]:
+    """The answers among a form's fields, by the program's field names."""
+    return {name: text for name in program.fields if (text := sent.get(PREFIX + name))}
+
+
+def render_questions(program: Program, typed: Mapping[str, str], *, blind: bool) -> SafeString:
+    """The questions with these answers filled in. A blind form shows no points."""
+    return _render(program, typed, blind) if typed else _render_empty(program, blind, get_language())
+
+
+@functools.lru_cache(maxsize=256)
+def _render_empty(program: Program, blind: bool, _language: str) -> SafeString:
+    return _render(program, {}, blind)
+
+
+def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeString:
+    items = program.card.by_key
+    needed = {item.key for group in program.groups for item in group.items}
+    questions = [
+        Question(
+            item=item,
+            id=f"q{position}",
+            kind=_kind(item),
+            name=PREFIX + item.key,
+            value=typed.get(item.key, ""),
+            picks_name=PREFIX + _picked_in(item),
+            picks=_picks(item, items, typed.get(_picked_in(item)), blind),
+            units_name=PREFIX + unit_field(item.key),
+            units=_units(item, typed.get(unit_field(item.key))),
+            rule="" if blind else _rule(item, items),
+            keypad=_keypad(item),
+            is_optional=item.key not in needed or (isinstance(item, Text) and item.optional),
+        )
+        for position, item in enumerate(program.card.items)
+    ]
+    return render_to_string("checklists/assessments/questions.html", {"questions": questions})
+
+
+def _kind(item: Item) -> str:
+    if not item.is_asked:
+        return "derived"
+    return "number" if isinstance(item, Numeric) else "text" if isinstance(item, Text) else "pick"
+
+
+def _picked_in(item: Item) -> str:
+    return special_field(item.key) if isinstance(item, Numeric) else item.key
+
+
+def _picks(item: Item, items: Mapping[str, Item], picked: str | None, blind: bool) -> list[Pick]:
+    earned = dict(answer_rows(item, items)) if item.options and not blind else {}
+    return [
+        Pick(code, label, "" if earned.get(label) is None else points(earned[label], 2), code == picked)
+        for code, label, _ in item.options
+    ]
+
+
+def _units(item: Item, picked: str | None) -> list[Pick]:
+    if not isinstance(item, Numeric) or not item.other_units:
+        return []
+    return [Pick(unit, unit, "", unit == picked) for unit in item.units]
+
+
+def _rule(item: Item, items: Mapping[str, Item]) -> str:
+    """How an item that is not simply picked earns its points, where that fits on a line or two."""
+    match item:
+        case PerUnit():
+            return per_unit_rule(item)
+        case Ranges(variants=()):
+            labels = level_labels(item, item.levels)
+            return " · ".join(
+                f"{text}: {points(r.points, 2)}" for text, r in zip(labels, item.levels, strict=True)
+            )
+        case YesNo(yes_if=rule) if rule:
+            return describe(rule, items)[:300]
+    return ""
+
+
+def _keypad(item: Item) -> str:
+    # A phone's number pad has no minus sign, so it is offered only where no answer can be negative.
+    if not isinstance(item, Numeric) or not item.valid or item.valid[0] < 0:
+        return "text"
+    return "numeric" if item.whole else "decimal"
