@@ -10,6 +10,7 @@ from checklists.assessments.gauge import gauge
 from checklists.assessments.questions import render_questions, typed_in
 from checklists.assessments.results import Reading
 from checklists.templatetags.figures import points
+from scoring.panel.bedside import band_share
 from scoring.program import Program
 
 
@@ -42,7 +43,7 @@ def result_context(reading: Reading) -> dict[str, Any]:
         "reading": reading,
         "result": result,
         "card": program.card,
-        "panel_share": None,
+        "panel_share": band_share(program, reading.typed) if reading.has_total else None,
         "gauge": gauge(program, result.low, result.high) if reading.has_total or reading.has_range else "",
     }
 
