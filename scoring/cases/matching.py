@@ -58,7 +58,12 @@ def unmatched(program: Program, matching: Matching) -> list[Item]:
         if item.key in needed:
             needed.update(keys_read(item.conditions[:1] if item.when else item.conditions))
     wanted = needed - matching.columns.keys()
-    return [item for key, item in items.items() if key in wanted and item.is_asked and not item.when]
+    # An item that applies only sometimes can be left to its rows, unless their blanks would earn points.
+    return [
+        item
+        for key, item in items.items()
+        if key in wanted and item.is_asked and (not item.when or any(each.blank for each in item.special))
+    ]
 
 
 def suggest_columns(program: Program, table: Table, matching: Matching) -> dict[str, str]:
@@ -73,6 +78,38 @@ def suggest_columns(program: Program, table: Table, matching: Matching) -> dict[
                     suggested[item.key] = spare.pop(near[0])
                     break
     return suggested
+
+
+def suggest_answer(box: Field, text: str) -> str | None:
+    """The code of the only answer that a text resembles, such as "female" for "F"."""
+    typed = name_key(text)
+    names = {option.code: [name_key(option.code), name_key(option.label)] for option in box.options}
+    if any(character.isdigit() for character in typed):
+        return None
+    starting = [code for code, own in names.items() if any(name.startswith(typed) for name in own)]
+    # The same first letters, so that "abnormal" is not offered "normal".
+    near = [
+        code
+        for code, own in names.items()
+        if any(name[:2] == typed[:2] for name in difflib.get_close_matches(typed, own, cutoff=0.8))
+    ]
+    return found[0] if len(found := starting or near) == 1 else None
+
+
+def still_fitting(program: Program, table: Table, earlier: Matching) -> Matching:
+    """The part of a matching made for another card or table that applies to these."""
+    present = set(map(name_key, table.columns))
+    columns = {
+        name: column
+        for name, column in earlier.columns.items()
+        if name in program.fields and column and name_key(column) in present
+    }
+    items = {name: program.fields[name].item for name in columns}
+    return Matching(
+        columns,
+        {key: unit for key, unit in earlier.units.items() if unit in getattr(items.get(key), "units", ())},
+        {name: values for name, values in earlier.values.items() if name in columns},
+    )
 
 
 def require_columns(program: Program, table: Table, matching: Matching) -> None:

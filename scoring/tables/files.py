@@ -1,10 +1,11 @@
 """The way in: a file or a frame becomes a `Table`."""
 
+import codecs
 import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from scoring.tables.reading import Ambiguous, Reading
 from scoring.tables.table import Table
 from scoring.tables.workbooks import read_workbook
 
+_ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -44,12 +46,27 @@ def read_table(
     return Table(name, grid.cells, grid.lines, reading, grid.notes, grid.separator, grid.sheet, repeated)
 
 
+def head_of(file: IO[bytes], size: int = 4_000_000) -> tuple[bytes, bool]:
+    """About `size` bytes of whole rows for a preview, and whether that is all. A workbook cannot be cut."""
+    content = file.read(size)
+    if len(content) < size or content.startswith(_ZIP):
+        return content + file.read(), True
+    end = content.rfind(b"\n")
+    quotes = content.count(b'"', 0, end)
+    while end > 0 and quotes % 2:
+        end, after = content.rfind(b"\n", 0, end), end
+        quotes -= content.count(b'"', max(end, 0), after)
+    if end <= 0:
+        return content + file.read(), True
+    return content[: end + 1 + content.startswith(codecs.BOM_UTF16_LE)], False
+
+
 def _read_file(source: Any, reading: Reading, expects: list[str]) -> Grid:
     limits.check_bytes(len(source) if isinstance(source, bytes) else Path(source).stat().st_size)
     content = source if isinstance(source, bytes) else Path(source).read_bytes()
     if content.startswith(_OLD_EXCEL):
         raise BadInput("This is an old .xls workbook, or it has a password. Save it as plain .xlsx or CSV.")
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(_ZIP):
         return read_workbook(content, reading, expects)
     return read_delimited(content, reading)
 
