@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.audit import Actor
+from accounts.links import new_token
 from accounts.refusals import Refused
 from checklists.access import lock_as_admin, require, user_behind
 from checklists.assessments.queries import visible_assessments
@@ -143,6 +144,20 @@ def erase_case(*, case: Case, by: Actor) -> int:
             raise Refused(_("This case is already erased."))
     audit.record("case.erased", target=case, by=by, scope=case.checklist_id, assessments=erased)
     return erased
+
+
+@transaction.atomic
+def switch_calculator(*, checklist_id: UUID, on: bool, by: Actor) -> None:
+    """Switching it off ends its link for good. Switching it on again makes another."""
+    checklist = lock_as_admin(checklist_id, by)
+    if on and not checklist.current_id:
+        raise Refused(_("Publish a scorecard first."))
+    if on != bool(checklist.public_token):
+        checklist.public_token = new_token() if on else ""
+        checklist.save(update_fields=["public_token"])
+        audit.record(
+            f"calculator.switched_{'on' if on else 'off'}", target=checklist, by=by, scope=checklist_id
+        )
 
 
 def scored_fields(

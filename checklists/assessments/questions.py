@@ -11,6 +11,7 @@ from django.utils.translation import get_language
 from checklists.templatetags.figures import points
 from scoring.card import Item, Numeric, PerUnit, Ranges, Text, YesNo
 from scoring.card.wording import answer_rows, describe, level_labels, per_unit_rule
+from scoring.cases.answers import find_option
 from scoring.program import Program
 from scoring.program.fields import special_field, unit_field
 
@@ -45,6 +46,18 @@ class Question:
 def typed_in(program: Program, sent: Mapping[str, str]) -> dict[str, str]:
     """The answers among a form's fields, by the program's field names."""
     return {name: text for name in program.fields if (text := sent.get(PREFIX + name))}
+
+
+def as_picked(program: Program, answers: Mapping[str, str]) -> dict[str, str]:
+    """Saved answers with each option as its code, since the API also takes a label, "Y" or "1"."""
+    typed = dict(answers)
+    for name, given in answers.items():
+        field = program.fields[name]
+        options = field.options or field.item.options
+        if (position := find_option(options, given, yes_no=isinstance(field.item, YesNo))) is not None:
+            del typed[name]
+            typed[name if field.options else special_field(name)] = options[position].code
+    return typed
 
 
 def render_questions(program: Program, typed: Mapping[str, str], *, blind: bool) -> SafeString:

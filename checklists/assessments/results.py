@@ -13,7 +13,7 @@ from django.utils.translation import ngettext
 from checklists.models import Assessment
 from checklists.templatetags.figures import number, percent, points, tone
 from scoring.card import Item, Numeric, Text, YesNo
-from scoring.cases.answers import find_option
+from scoring.cases.answers import find_option, read_answer
 from scoring.cases.single import Result, score_case
 from scoring.numbers import PLACES, round_half_away
 from scoring.program import Program
@@ -191,12 +191,14 @@ class Reading:
             found = result.matched.get(item.key) if result.worked_out[item.key] else None
             verdict = _("Yes") if result.worked_out[item.key] else _("No")
             return _("Yes, found: %s") % ", ".join(found) if found else verdict
-        if item.key in result.values and isinstance(item, Numeric):
-            used = f"{number(result.values[item.key], 6)} {item.unit}".strip()
-            if used != answer_text(item, self.typed).replace("-", "−") and (
-                item.other_units or item.decimals is not None
-            ):
-                return _("(scored as %s)") % used
+        if (
+            isinstance(item, Numeric)
+            and (item.other_units or item.decimals is not None)
+            and item.key in result.values
+        ):
+            used = result.values[item.key]
+            if used != read_answer(item, self.typed[item.key])[item.key]:
+                return _("(scored as %s)") % f"{number(used, 4)} {item.unit}".strip()
         return ""
 
     def summary(self, *context: str) -> str:

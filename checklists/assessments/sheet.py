@@ -21,10 +21,12 @@ def sheet(
 
     A blind sheet shows problems and red flags, but no points or total.
     """
+    reading = Reading.of(program, typed or {})
     return {
         "live_url": live_url,
+        "is_incomplete": bool(typed and reading.result.missing),
         "questions": render_questions(program, typed or {}, blind=blind),
-        "state": _state(Reading.of(program, typed or {}), blind),
+        "state": _state(reading, blind),
     }
 
 

@@ -91,6 +91,11 @@ class Assessment(models.Model):
             models.Index(
                 fields=["scorecard", "total", "id"], condition=models.Q(is_latest=True), name="worklist"
             ),
+            models.Index(
+                fields=["scorecard", "assessor", "total", "id"],
+                condition=models.Q(is_latest=True),
+                name="worklist_own",
+            ),
         ]
 
     def __str__(self) -> str:

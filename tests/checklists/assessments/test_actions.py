@@ -14,20 +14,8 @@ from checklists.assessments import actions
 from checklists.assessments.queries import Counts, counts, visible_assessments
 from checklists.assessments.tallies import recount
 from checklists.models import Amendment, Assessment, Case, Checklist, Role, Tally
+from tests.checklists.assessments.cases import ANSWERS
 from tests.support import EXAMPLE
-
-# 10 + 40 + 20 + 10 + 2.5 × 1
-ANSWERS = {"plan": "yes", "late": "no", "sites": "many", "size": "150", "arms": "1"}
-
-
-@pytest.fixture
-def save(scorecard, people):
-    def save(who="assessor", **given):
-        return actions.save_assessment(
-            **{"scorecard": scorecard, "answers": ANSWERS, "by": people[who]} | given
-        )[0]
-
-    return save
 
 
 def test_an_assessment_keeps_its_answers_card_and_result_through_a_new_version(save, scorecard, publish):

@@ -91,7 +91,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const question = event.target.closest(".sheet .question");
+  const question = event.target.closest(".sheet :is(.question, [data-next])");
   if (!question || !event.target.matches("input")) return;
   if (event.target.type === "radio" && ["Delete", "Backspace"].includes(event.key)) clear(question);
   if (event.key !== "Enter") return;
