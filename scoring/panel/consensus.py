@@ -184,7 +184,7 @@ class _Answers:
         """The counts that must each pass the rule. A group of which nobody rated the item has no say."""
         counts = self.heads if rule.kind == "rand" else self.weighted
         groups = {label: own for label, own in counts.items() if label is not None and any(own[1:])}
-        return {**groups} if rule.every_group and groups else {None: counts[None]}
+        return dict(groups.items()) if rule.every_group and groups else {None: counts[None]}
 
     def _groups(self, rule: Rule) -> tuple[GroupCounts, ...]:
         labels = sorted(filter(None, self.heads), key=lambda label: (label == OTHERS, label))

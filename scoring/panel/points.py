@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.card import Card, Evidence, changed
 from scoring.errors import BadInput
+from scoring.library import mark_if_adapted
 from scoring.numbers import Floats, largest_remainder, round_half_away
 from scoring.panel.ballots import FEWEST_UNNAMED, MOST_DISPUTED, Ballot, weights_identify
 from scoring.panel.concordance import Concordance, kendalls_w
@@ -96,7 +97,7 @@ def aggregate(
         resampled=resampled,
         seen=weighing.card.evidence.seen,
     )
-    return changed(card_from(weighing, weights, positions), evidence=evidence), result
+    return mark_if_adapted(changed(card_from(weighing, weights, positions), evidence=evidence)), result
 
 
 def _items(
@@ -121,7 +122,8 @@ def _items(
     middles = zip(round_half_away(positions, 1).tolist(), parts, placed.tolist(), strict=True)
     return tuple(
         ItemWeight(
-            swing.key, swing.label, int(whole[at]), round(100 * float(weights[at]), 2), *ends[:, at].tolist(),
+            swing.key, swing.label, int(whole[at]), round(100 * float(weights[at]), 2),
+            low=float(ends[0, at]), high=float(ends[1, at]),
             spread=float(spread[at]), judged=int(judged[at]), unable=len(votes) - int(judged[at]),
             votes=() if hidden[at] else tuple(votes[: judged[at], at].tolist()),
             middles=tuple(MiddleResult(middle.key, middle.label, *next(middles)) for middle in swing.middles),

@@ -17,7 +17,9 @@ def check_linked(shares: Floats, labels: Sequence[str]) -> None:
     """Refuse ballots (× swings, NaN where not judged) that leave some weight open to any value."""
     judged = ~np.isnan(shares)
     if not (counts := judged.sum(axis=0)).all():
-        raise BadInput(f"Nobody judged “{labels[counts.argmin()]}”. Get a weight for it, or remove the item.")
+        raise BadInput(
+            f"Nobody judged “{labels[int(counts.argmin())]}”. Get a weight for it, or remove the item."
+        )
     if judged.all(axis=1).any():
         return
     # Weight flows from each swing to those that its judges gave weight. There is one answer only if

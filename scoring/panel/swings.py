@@ -102,7 +102,7 @@ def weighing(card: Card) -> Weighing:
 
 
 def _is_flat(group: Group, points: Floats) -> bool:
-    return np.ptp(group.amounts @ points[group.slots]) < 10.0**-PLACES
+    return bool(np.ptp(group.amounts @ points[group.slots]) < 10.0**-PLACES)
 
 
 def _reopened(card: Card) -> tuple[Card, Program]:
