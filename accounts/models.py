@@ -43,12 +43,13 @@ class AuditEvent(models.Model):
     """One change. It holds opaque ids only, so that personal values can be erased without touching it."""
 
     at = models.DateTimeField(default=timezone.now)
-    # The id of the checklist, or null for the site as a whole. Foreign keys cannot point that way.
-    scope = models.UUIDField(null=True)
+    # The id of the checklist, or `audit.SITE`. Foreign keys cannot point that way.
+    scope = models.UUIDField()
     action = models.CharField(max_length=60)
     actor = models.CharField(max_length=60)
     target = models.CharField(max_length=100)
     details = models.JSONField(default=dict)
+    seal = models.CharField(max_length=64)
 
     objects = AppendOnly.as_manager()
 

@@ -1,12 +1,16 @@
 """How an action says no, and how the user gets to read it."""
 
+import errno
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db import OperationalError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
 from scoring.errors import BadInput
 
@@ -24,12 +28,38 @@ def shown_on(form: BaseForm, field: str | None = None) -> Iterator[None]:
         form.add_error(field, str(refusal))
 
 
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause = error.__cause__
+    return (
+        getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(cause, "sqlstate", None) == "53100"
+    )
+
+
 class RefusalMiddleware(MiddlewareMixin):
-    """Answers a refusal that no form caught with its sentence and status 422."""
+    """Answers a refusal that no form caught, a full disk or a busy database with a sentence."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, BadInput):
+        if isinstance(exception, BadInput):
+            return _say(request, str(exception), 422, with_user=True)
+        if is_disk_full(exception):
+            status, reason = 507, _("The site's disk is full, so this was not saved. Earlier work is safe.")
+        elif isinstance(exception, OperationalError):
+            status, reason = (
+                503,
+                _("The database did not answer, so this was not saved. Earlier work is safe."),
+            )
+        else:
             return None
-        if request.headers.get("HX-Request"):
-            return HttpResponse(str(exception), content_type="text/plain; charset=utf-8", status=422)
-        return render(request, "refused.html", {"reason": str(exception)}, status=422)
+        logging.getLogger(__name__).error(reason, exc_info=exception)
+        advice = _("Go back and try again. If it keeps happening, tell whoever runs this site.")
+        return _say(request, f"{reason} {advice}", status, with_user=False)
+
+
+def _say(request: HttpRequest, reason: str, status: int, *, with_user: bool) -> HttpResponse:
+    if request.headers.get("HX-Request"):
+        return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=status)
+    page = render_to_string("refused.html", {"reason": reason}, request if with_user else None)
+    return HttpResponse(page, status=status)

@@ -19,3 +19,4 @@ django.setup()
 settings.ROOT_URLCONF = "benchmarks.yardstick"
 settings.ALLOWED_HOSTS.append("testserver")
 call_command("migrate", verbosity=0)
+call_command("createcachetable")

@@ -37,7 +37,9 @@ def _in_words(events: Sequence[AuditEvent]) -> list[dict[str, Any]]:
             "what": event.action.replace(".", " ").replace("_", " ").capitalize(),
             "who": names.get(event.actor) or kinds.get(event.actor.partition(":")[0], event.actor),
             "on": names.get(event.target.removeprefix("accounts.")) or event.target.partition(":")[2][:8],
-            "details": ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in event.details.items()),
+            "details": ", ".join(
+                f"{name.replace('_', ' ')}: {value}" for name, value in event.details.items()
+            ),
         }
         for event in events
     ]

@@ -16,7 +16,9 @@ from scoring.card import make_card
 
 
 class NewForm(PasteForm):
-    title = forms.CharField(label=_("Name"), max_length=200, help_text=_("For example: Risk of falls on the ward"))
+    title = forms.CharField(
+        label=_("Name"), max_length=200, help_text=_("For example: Risk of falls on the ward")
+    )
     higher_is = forms.ChoiceField(choices=[("worse", "worse"), ("better", "better")])
 
 
@@ -26,7 +28,9 @@ class SettingsForm(forms.ModelForm):
         fields = ["name", "own_cases_only", "asks_estimate"]
         help_texts = {
             "own_cases_only": _("Admins always see every case."),
-            "asks_estimate": _("Once outcomes are known, the report compares those estimates with the score."),
+            "asks_estimate": _(
+                "Once outcomes are known, the report compares those estimates with the score."
+            ),
         }
 
 
@@ -54,7 +58,9 @@ def new(request: MemberRequest) -> HttpResponse:
 
 @members_only(Role.ADMIN)
 def settings(request: MemberRequest, checklist: Checklist) -> HttpResponse:
-    form = SettingsForm(request.POST or None, initial=forms.model_to_dict(checklist, SettingsForm.Meta.fields))
+    form = SettingsForm(
+        request.POST or None, initial=forms.model_to_dict(checklist, SettingsForm.Meta.fields)
+    )
     if form.is_valid():
         actions.change_settings(checklist_id=checklist.pk, by=request.user, **form.cleaned_data)
         messages.success(request, _("The settings are saved."))

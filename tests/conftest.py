@@ -10,10 +10,22 @@ from checklists.cards.actions import propose_card, publish_card
 from checklists.models import Member
 from scoring.card import make_card
 from tests.browsing import chromium, visit  # noqa: F401
-from tests.support import EXAMPLE
+from tests.support import EXAMPLE, PASSWORD
 from weighin import cli
 
-PASSWORD = "a long test password"
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-only", action="store_true", help="run only the tests that touch the database"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-only"):
+        using = {"db", "transactional_db", "live_server"}
+        items[:] = [
+            test for test in items if using & set(test.fixturenames) or test.get_closest_marker("django_db")
+        ]
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,9 @@ from weighin.settings import *  # noqa: F403
 from weighin.settings import DATA_DIR, DATABASES
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+EMAIL_USE_TLS = False
+# Pytest then shows each error in full.
+LOGGING_CONFIG = None
 WHITENOISE_AUTOREFRESH = True
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that a live server's threads each have a connection of their own.

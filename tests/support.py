@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
+PASSWORD = "a long test password"
 
 EXAMPLE = {
     "title": "Trial risk",
@@ -69,12 +70,21 @@ def program(*names):
     for name in names:
         if path := shutil.which(name):
             return path
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return lacking(f"{names[0]} is not installed")
+
+
+def lacking(reason):
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def plain_environment():
+    """The environment without the settings and database of the tests."""
+    ours = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
+    return {name: value for name, value in os.environ.items() if name not in ours}
 
 
 def run_weighin(*arguments, **options):
     """Run a command in a process of its own. The `weighin` fixture is quicker where that does not matter."""
     command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
-    env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-    env |= options.pop("env", {})
+    env = plain_environment() | options.pop("env", {})
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, env=env, **options)

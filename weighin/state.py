@@ -24,3 +24,7 @@ def secret_key(folder: Path) -> str:
             fresh.flush()
             path.hardlink_to(fresh.name)
     return path.read_text()
+
+
+def replace_secret_key(folder: Path, key: str) -> None:
+    (folder / "secret-key").write_text(key)

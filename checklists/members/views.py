@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
@@ -14,7 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts import links
 from accounts.models import User
 from accounts.refusals import shown_on
-from accounts.signup import AccountForm, create_user, sign_in
+from accounts.signup import AccountForm, create_user, expect_sign_up, sign_in
 from checklists.access import MemberRequest, members_only
 from checklists.members import actions
 from checklists.models import Checklist, Role
@@ -58,7 +59,10 @@ def members(request: MemberRequest, checklist: Checklist) -> HttpResponse:
 def change_role(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     form = RoleForm(request.POST)
     if form.is_valid():
-        user_id, role = form.cleaned_data["user"], None if "remove" in request.POST else form.cleaned_data["role"]
+        user_id, role = (
+            form.cleaned_data["user"],
+            None if "remove" in request.POST else form.cleaned_data["role"],
+        )
         actions.change_role(checklist_id=checklist.pk, user_id=user_id, role=role, by=request.user)
         messages.success(request, _("The role is saved.") if role else _("The member is removed."))
         if user_id == request.user.pk and role != Role.ADMIN:
@@ -88,4 +92,6 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
                 user = create_user(**form.cleaned_data)
                 actions.accept_invitation(invitation=invitation, by=user)
             return sign_in(request, user, invitation.checklist.get_absolute_url())
+    if settings.SOCIALACCOUNT_PROVIDERS:
+        expect_sign_up(request)
     return render(request, "checklists/members/join.html", {"invitation": invitation, "form": form})

@@ -24,10 +24,10 @@ ROUTES = [
 def site_routes(resolver, prefix="", inherited=()):
     for entry in resolver.url_patterns:
         names = (*inherited, *entry.pattern.regex.groupindex)
-        if isinstance(entry, URLResolver):
-            yield from site_routes(entry, f"{prefix}{entry.namespace}:" if entry.namespace else prefix, names)
-        elif not entry.lookup_str.startswith("allauth."):
+        if not isinstance(entry, URLResolver):
             yield f"{prefix}{entry.name}", names
+        elif getattr(entry.urlconf_module, "__name__", "") != "allauth.urls":
+            yield from site_routes(entry, f"{prefix}{entry.namespace}:" if entry.namespace else prefix, names)
 
 
 def test_every_route_is_in_the_table():

@@ -8,6 +8,12 @@ if (current) {
   tabs.scrollLeft = current.offsetLeft - tabs.clientWidth / 2;
 }
 
+// Unsaved answers wait in the tab for their own author. The next user of a shared device never gets them.
+const user = document.body.dataset.user;
+for (const key of user ? Object.keys(sessionStorage) : []) {
+  if (key.startsWith("answers:") && !key.startsWith(`answers:${user}:`)) sessionStorage.removeItem(key);
+}
+
 document.addEventListener("click", async ({ target }) => {
   if (target.closest("[data-back]")) history.back();
   if (target.closest("[data-print]")) print();
@@ -24,7 +30,11 @@ document.addEventListener("click", async ({ target }) => {
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (question && !confirm(question)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  if (event.target.getAttribute("action")?.endsWith("/logout/")) sessionStorage.clear();
 }, true);
 
 // htmx leaves the page as it is when a request fails, so say that it did. An element marked

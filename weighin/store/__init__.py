@@ -1,0 +1,1 @@
+"""The stored data as a whole: its schema, its backups and their way back."""

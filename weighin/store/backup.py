@@ -1,0 +1,125 @@
+"""Writes one consistent archive while the site runs."""
+
+import base64
+import itertools
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.models import Model
+from django.utils import timezone
+from django.utils.duration import duration_iso_string
+
+from scoring.errors import BadInput
+from weighin.store import schema
+from weighin.store.archive import BATCH, FORMAT, MANIFEST, kept_models, table_entry
+
+
+def write_backup(path: Path) -> None:
+    """The file appears whole or not at all, and only its owner can read it."""
+    if not (migrations := schema.applied()):
+        raise BadInput("Nothing is stored yet. Check WEIGHIN_DATA_DIR and DATABASE_URL.")
+    schema.refuse_if_newer(migrations, "This database")
+    models = kept_models(schema.models_at(migrations))
+    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".partial")
+    try:
+        with os.fdopen(handle, "wb") as output:
+            with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                # A stored file never changes, is written before its row and is deleted after it. So the
+                # files from just before and just after the snapshot include all that it refers to.
+                _add_files(archive)
+                with _snapshot():
+                    _add_files(archive)
+                    tables = {table_entry(model): _add_table(archive, model) for model in models}
+                manifest = {
+                    "format": FORMAT,
+                    "made": timezone.now().isoformat(),
+                    "secret_key": settings.SECRET_KEY,
+                    "migrations": migrations,
+                    "tables": tables,
+                }
+                archive.writestr(MANIFEST, json.dumps(manifest))
+            output.flush()
+            os.fsync(output.fileno())
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+
+
+def keep_copy(reason: str) -> Path:
+    """A backup in the data folder, taken before a step that rewrites the store."""
+    folder = settings.DATA_DIR / "backups"
+    folder.mkdir(exist_ok=True)
+    path = folder / f"{timezone.now():%Y%m%d-%H%M%S}-before-{reason}.zip"
+    write_backup(path)
+    return path
+
+
+def stored_files(folder: str = "") -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in files)
+    for name in folders:
+        yield from stored_files(f"{folder}{name}/")
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every read within sees the database at one moment, and no writer waits for it."""
+    connection.ensure_connection()
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            cursor.execute("SELECT 1")
+            yield
+        return
+    # Django's own transactions take SQLite's write lock.
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            cursor.execute("SELECT count(*) FROM django_migrations")
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _add_files(archive: zipfile.ZipFile) -> None:
+    held = set(archive.namelist())
+    for name in (name for name in list(stored_files()) if f"files/{name}" not in held):
+        with (
+            suppress(FileNotFoundError),
+            default_storage.open(name) as source,
+            archive.open(f"files/{name}", "w", force_zip64=True) as entry,
+        ):
+            shutil.copyfileobj(source, entry)
+
+
+def _add_table(archive: zipfile.ZipFile, model: type[Model]) -> dict[str, Any]:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH)
+    encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
+    count = 0
+    with archive.open(table_entry(model), "w", force_zip64=True) as entry:
+        while batch := list(itertools.islice(rows, BATCH)):
+            entry.write("".join(f"{encode(row)}\n" for row in batch).encode())
+            count += len(batch)
+    return {"columns": columns, "rows": count}
+
+
+def _as_text(value: Any) -> str:
+    """The spelling that the field's `to_python` reads back."""
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return duration_iso_string(value) if isinstance(value, timedelta) else str(value)
