@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Final, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoring.errors import BadInput
 from scoring.numbers import Floats
@@ -100,11 +99,11 @@ def as_arrays(weighing: Weighing, ballots: Sequence[Ballot]) -> tuple[Floats, Fl
     names = [middle.key for middle in weighing.middles]
     positions = np.array([[b.middles.get(key, math.nan) for key in names] for b in ballots], dtype=float)
     # Arrays find the few ballots that need the slower check, which has the words.
-    doubtful: NDArray[np.bool_] = ((weights < 0) | (weights > LARGEST_NUMBER)).any(axis=1) | ~(
-        weights > 0
-    ).any(axis=1)
+    doubtful = ((weights < 0) | (weights > LARGEST_NUMBER)).any(axis=1) | ~(weights > 0).any(axis=1)
     doubtful |= ((positions < 0) | (positions > 100)).any(axis=1)
-    for ballot, doubt, placed in zip(ballots, doubtful, (~np.isnan(positions)).sum(axis=1), strict=True):
+    for ballot, doubt, placed in zip(
+        ballots, np.asarray(doubtful), (~np.isnan(positions)).sum(axis=1), strict=True
+    ):
         if doubt or len(ballot.weights) != len(keys) or len(ballot.middles) != placed:
             check_ballot(weighing, ballot)
     positions[np.isnan(weights[:, owners])] = np.nan

@@ -28,8 +28,8 @@ def check_linked(shares: Floats, labels: Sequence[str]) -> None:
     for _ in range(len(labels).bit_length()):
         reach = reach.astype(np.float32) @ reach.astype(np.float32) > 0
     if not reach.all(axis=0).any():
-        first = reach.sum(axis=1).argmin()
-        other = np.where(reach[:, first], np.inf, reach.sum(axis=1)).argmin()
+        first = int(reach.sum(axis=1).argmin())
+        other = int(np.where(reach[:, first], np.inf, reach.sum(axis=1)).argmin())
         raise BadInput(
             f"No ballot compares “{labels[first]}” with “{labels[other]}”, even through other items. "
             "At least one expert must give both a weight above zero."

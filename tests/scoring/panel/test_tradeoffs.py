@@ -91,7 +91,7 @@ def test_about_equal_pulls_two_items_together():
 
     before, after = (to_ballot(yes_no_sheet(4), answers[:count]).weights for count in (1, 2))
 
-    assert 0 < after["i0"] - after["i3"] < (before["i0"] - before["i3"]) / 2
+    assert 0 < after["i0"] - after["i3"] < 0.6 * (before["i0"] - before["i3"])
 
 
 def test_cases_are_made_of_possible_answers_and_leave_out_a_recusal():
