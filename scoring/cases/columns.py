@@ -18,6 +18,7 @@ from scoring.numbers import read_number
 from scoring.program import BLANK, UNREADABLE, Field, Program
 from scoring.program.fields import BLANKS, DTYPES, special_field, unit_field
 from scoring.tables import Table
+from scoring.tables.distinct import distinct
 from scoring.tables.spelling import MISSING, MISSING_FIGURE
 
 
@@ -57,7 +58,8 @@ def _read_column(read: Columns, box: Field, table: Table, column: str, recoded: 
         read.answers[box.name], rows, cells = table.plain_numbers(column, codes)
         if not len(cells):
             return
-    texts, which = _distinct(cells)
+    found, which = distinct(cells)
+    texts = found.to_list()
     meanings, errors = zip(*_meanings(box, texts, recoded, table.reading.missing), strict=True)
     for name in {name for meaning in meanings for name in meaning}:
         answers = read.answers[name]
@@ -73,17 +75,6 @@ def _read_column(read: Columns, box: Field, table: Table, column: str, recoded: 
         read.errors[box.item.key] = found.fill_null(read.errors.get(box.item.key, found))
         counts = np.bincount(which, minlength=len(errors))
         read.unknown[box.name] = {text: int(counts[at]) for at, text in enumerate(texts) if errors[at]}
-
-
-def _distinct(cells: pl.Series) -> tuple[list[str], NDArray[Any]]:
-    """The distinct texts, and each cell's position among them. A null comes after the last."""
-    # The first rows nearly always hold every level, which saves a pass over the column.
-    texts = cells.head(2000).drop_nulls().unique(maintain_order=True)
-    which = cells.cast(pl.Enum(texts), strict=False)
-    if which.null_count() > cells.null_count():
-        texts = cells.drop_nulls().unique(maintain_order=True)
-        which = cells.cast(pl.Enum(texts))
-    return texts.to_list(), which.to_physical().cast(pl.UInt32).fill_null(len(texts)).to_numpy()
 
 
 def _meanings(

@@ -89,14 +89,26 @@ class Machine:
         return lambda run: table[run.answers[name]]
 
     def _cases(self, branches: Sequence[tuple[tree.Node, tree.Node]], otherwise: tree.Node) -> Code:
-        last_first = [(self.prepare(holds), self.prepare(value)) for holds, value in reversed(branches)]
-        default = self.prepare(otherwise)
+        tests = [self.prepare(holds) for holds, _ in branches]
+        nodes = [*(value for _, value in branches), otherwise]
+        values = [self.prepare(node) for node in nodes]
+        constants = np.array([node.value for node in nodes if isinstance(node, tree.Const)], dtype=float)
 
         def choose(run: Run) -> Any:
-            result = default(run)
-            for holds, value in last_first:
-                result = np.where(holds(run), value(run), result)
-            return result
+            first = tests[0](run)
+            if first.ndim == 0:
+                chosen = 0 if first else next((at for at in range(1, len(tests)) if tests[at](run)), -1)
+                return np.float64(values[chosen](run))
+            held = [first, *(test(run) for test in tests[1:])]
+            if len(constants) < len(nodes):
+                return np.select(held, [value(run) for value in values[:-1]], values[-1](run))
+            # Counting the tests that fail before one holds has no branches for a processor to mispredict.
+            failing = ~first
+            position = failing.astype(np.uint16)
+            for holds in held[1:]:
+                failing &= ~holds
+                position += failing
+            return constants.take(position)
 
         return choose
 

@@ -43,7 +43,8 @@ def read_delimited(content: bytes, reading: Reading) -> Grid:
     _, end, header = top[at]
     source = io.BytesIO(data)
     start = sum(len(source.readline()) for _ in range(end))
-    body = data[start : len(data.rstrip(b"\n"))]
+    tail = data[-10_000:]
+    body = data[start : len(data) - len(tail) + len(tail.rstrip(b"\n"))]
     del data, source
     newlines = _count(body, "\n")
     limits.check_shape(newlines + 1, len(header))

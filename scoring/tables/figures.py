@@ -5,6 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.numbers import Floats
+from scoring.tables.distinct import distinct
 from scoring.tables.reading import Reading
 
 _GAPS = " \u00a0\u202f\u2009'’"
@@ -44,47 +45,59 @@ def may_group_with_points(cells: pl.DataFrame, separator: str) -> bool:
 
 
 def split(
-    cells: pl.Series, reading: Reading, codes: tuple[str, ...], doubts_points: bool, separator: str
+    cells: pl.Series, reading: Reading, codes: tuple[str, ...], doubts_points: bool, is_typed: bool
 ) -> tuple[Floats, NDArray[np.intp], pl.Series]:
-    """See `Table.plain_numbers`."""
-    values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    odd = ~np.isfinite(values)
-    if cells.null_count():
-        odd &= cells.is_not_null().to_numpy()
-    if reserved := [*codes, *reading.missing]:
-        odd |= np.isin(values, pl.Series(reserved).cast(pl.Float64, strict=False).to_numpy())
-    has_commas = bool(odd.any()) and bool(cells.filter(odd).str.contains(",", literal=True).any())
-    if doubts_points or has_commas or reading.decimal == "comma" or _groups_twice(cells, odd):
+    """See `Table.plain_numbers`. `is_typed` says that the cells come from a workbook or a frame."""
+    reserved = pl.Series([*codes, *reading.missing], dtype=pl.String)
+    present = cells.is_not_null().to_numpy()
+    values = _plain(cells, reserved)
+    odd = np.isnan(values) & present
+    others = cells.filter(odd).unique()
+    doubts_points |= reading.decimal == "comma" or bool(
+        others.str.contains(r"[0-9],[0-9]|\.[0-9]{3}\.").any()
+    )
+    if doubts_points:
         odd |= cells.str.contains(".", literal=True).fill_null(False).to_numpy()
     rows = np.flatnonzero(odd)
-    values[rows] = np.nan
-    rest = cells.gather(rows).str.strip_chars()
     if not rows.size:
-        return values, rows, rest
-    distinct = rest.unique(maintain_order=True)
-    distinct = distinct.filter(~distinct.is_in(reserved)) if reserved else distinct
-    sign, digits, after = distinct.str.extract_groups(_PARTS).struct.unnest()
+        return values, rows, others
+    texts, which = distinct(cells.filter(odd))
+    texts = texts.str.strip_chars()
+    sign, digits, after = (
+        texts.set(texts.is_in(reserved.to_list()), None).str.extract_groups(_PARTS).struct.unnest()
+    )
     digits = digits.str.replace_all(f"[{_GAPS}]", "")
     point, comma = _fits(digits, "point"), _fits(digits, "comma")
-    either = (point & comma & digits.str.contains("[.,]")).fill_null(False)
+    either = point & comma & digits.str.contains("[.,]")
     mark = reading.decimal
     if mark is None and either.any():
-        dotted = digits.filter(either).str.contains(".", literal=True)
-        shown = _marks_shown(digits)
-        if not (has_commas or doubts_points or shown):
-            shown = {"point"}
-        # A workbook or a frame writes its true numbers with a point, whatever its text cells use.
-        if len(shown) != 1 or (shown == {"comma"} and dotted.any() and not separator):
+        mark = _settled(digits, either, doubts_points, is_typed)
+        if mark is None:
             first = int(either.arg_true()[0])
-            raise Unsettled(int(rows[(rest == distinct[first]).arg_true()[0]]), digits[first])
-        mark = shown.pop()
-    as_comma = (comma & ~point) | (either & (mark == "comma"))
-    plain = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    plain = plain.zip_with(as_comma.fill_null(False), digits.str.replace_all(",", "", literal=True))
+            raise Unsettled(int(rows[np.argmax(which == first)]), digits[first])
+    from_commas = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    from_points = digits.str.replace_all(",", "", literal=True)
+    plain = from_commas.zip_with((comma & (~point | (mark == "comma"))).fill_null(False), from_points)
     respelt = sign.str.replace("−", "-") + plain + after.fill_null("")
-    readable = (point | comma).fill_null(False)
-    return values, rows, rest.replace(distinct.filter(readable), respelt.filter(readable))
+    texts = respelt.zip_with((point | comma).fill_null(False), texts)
+    values[rows] = _plain(texts, reserved)[which]
+    left = np.isnan(values[rows])
+    return values, rows[left], texts.gather(which[left])
 
 
-def _groups_twice(cells: pl.Series, odd: NDArray[np.bool_]) -> bool:
-    return bool(odd.any()) and bool(cells.filter(odd).str.contains(r"\.[0-9]{3}\.[0-9]{3}").any())
+def _plain(cells: pl.Series, reserved: pl.Series) -> Floats:
+    """The finite numbers that are no code, and NaN for the rest."""
+    values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    codes = reserved.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+    values[np.isinf(values) | np.isin(values, codes)] = np.nan
+    return values
+
+
+def _settled(digits: pl.Series, either: pl.Series, doubts_points: bool, is_typed: bool) -> str | None:
+    shown = _marks_shown(digits)
+    if not shown and not doubts_points:
+        return "point"
+    # A workbook or a frame writes its true numbers with a point, whatever its text cells use.
+    if shown == {"comma"} and is_typed and digits.filter(either).str.contains(".", literal=True).any():
+        return None
+    return shown.pop() if len(shown) == 1 else None

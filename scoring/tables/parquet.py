@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import json
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -29,10 +30,12 @@ def to_parquet(table: Table) -> bytes:
     return buffer.getvalue()
 
 
-def from_parquet(content: bytes, rows: int | None = None) -> Table:
-    """The table that `to_parquet` wrote, or its first rows."""
+def from_parquet(content: bytes, rows: int | None = None, columns: Sequence[str] | None = None) -> Table:
+    """The table that `to_parquet` wrote, or only its first rows or some of its columns."""
     about = json.loads(pl.read_parquet_metadata(io.BytesIO(content))["table"])
-    cells = pl.read_parquet(io.BytesIO(content), n_rows=rows)
+    cells = pl.read_parquet(
+        io.BytesIO(content), n_rows=rows, columns=None if columns is None else [*columns, _LINES]
+    )
     lines = cells.drop_in_place(_LINES).to_numpy()
     about |= {"reading": Reading(**about["reading"]), "notes": tuple(about["notes"])}
     return Table(raw=cells, lines=lines, **about | {"repeated": frozenset(about["repeated"])})

@@ -81,11 +81,8 @@ class Table:
     def try_numbers(self, name: str) -> tuple[Floats, NDArray[np.bool_]]:
         """As `numbers`, but with NaN for what is no number, and a mask of those cells."""
         values, rows, rest = self.plain_numbers(name)
-        rest = self._without(rest, MISSING_FIGURE)
-        more = rest.cast(pl.Float64, strict=False).to_numpy()
-        values[rows] = np.where(np.isfinite(more), more, np.nan)
         unread = np.zeros(len(self), dtype=bool)
-        unread[rows] = rest.is_not_null().to_numpy() & ~np.isfinite(more)
+        unread[rows] = self._without(rest, MISSING_FIGURE).is_not_null().to_numpy()
         return values, unread
 
     def plain_numbers(
@@ -98,7 +95,9 @@ class Table:
         """
         column = self.column(name)
         try:
-            return figures.split(self.raw[column], self.reading, codes, self._doubts_points, self.separator)
+            return figures.split(
+                self.raw[column], self.reading, codes, self._doubts_points, not self.separator
+            )
         except figures.Unsettled as doubt:
             question = f"{self.where(doubt.row, column)}: {doubt.question}"
             raise Ambiguous(question, "decimal", doubt.choices) from None

@@ -11,8 +11,10 @@ import polars as pl
 _CELLS_AT_ONCE = 1_000_000
 _ROWS_AT_ONCE = 5_000
 # Apostrophes count too, so that taking one off again always gives back the text.
-_FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"
+_FORMULA = r"^'*\s*[=+\-@]"
 _HARMLESS = r"^\s*(?:[+-]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?|[+-]+)\s*$"
+# In CSV text: whatever may be the start of such a cell, other than a bare negative number.
+_SUSPECT = r"""(?:^|[,\n])(?:'*\s*[=+@]|['\s]+-|-[0-9.]*(?:[^0-9.,\r\n]|\.[,\r\n]))|"'*\s*[=+\-@]"""
 
 
 def write_csv(frames: pl.DataFrame | Iterable[pl.DataFrame], file: IO[bytes], *, excel: bool = False) -> None:
@@ -49,19 +51,33 @@ def _column(position: int, cells: Sequence[Any]) -> pl.Series:
     if kinds in ({float}, {int, float}):
         return pl.Series(f"c{position}", cells, dtype=pl.Float64)
     texts = cells if kinds <= {str} else [None if cell is None else str(cell) for cell in cells]
-    return pl.Series(f"c{position}", texts, dtype=pl.String)
+    return pl.Series(f"c{position}", texts, dtype=pl.String).replace("", None)
 
 
 def _rows(frame: pl.DataFrame, ending: str) -> bytes:
-    texts = pl.col(pl.String)
-    frame = frame.with_columns(
-        pl.col(pl.Categorical, pl.Enum).cast(pl.String),
-        pl.col(pl.Float32, pl.Float64).cast(pl.Float64).fill_nan(None),
+    frame = frame.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    written = _written(frame, ending)
+    # One search of the finished text is far cheaper than one for each cell, and it rarely finds anything.
+    if (
+        not any(sign in written for sign in b"=+-@")
+        or not pl.Series([written.decode()]).str.contains(_SUSPECT)[0]
+    ):
+        return written
+    frame = frame.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+    texts = frame.select(pl.col(pl.String))
+    return _written(frame.with_columns(_guarded(cells) for cells in texts), ending)
+
+
+def _guarded(cells: pl.Series) -> pl.Series:
+    risky = cells.str.contains(_FORMULA).fill_null(False)
+    return (
+        ("'" + cells).zip_with(risky & ~cells.str.contains(_HARMLESS), cells).alias(cells.name)
+        if risky.any()
+        else cells
     )
-    risky = texts.str.contains(_FORMULA) & ~texts.str.contains(_HARMLESS)
-    frame = frame.with_columns(
-        pl.when(risky).then("'" + texts).otherwise(texts.replace("", None)).name.keep()
-    )
+
+
+def _written(frame: pl.DataFrame, ending: str) -> bytes:
     buffer = io.BytesIO()
     frame.write_csv(buffer, include_header=False, line_terminator=ending, float_scientific=False)
     return buffer.getvalue()
