@@ -108,7 +108,7 @@ def fit_logistic(
     `penalty` is the precision of a normal prior around zero: one number, or one for each column.
     """
     x, events, n = np.asarray(x), np.asarray(events, dtype=float), np.asarray(n, dtype=float)
-    p = x.shape[1]
+    p, known = x.shape[1], np.asarray(offset, dtype=float)
     ridge = np.broadcast_to(np.asarray(penalty, dtype=float), p)
     squares = cross(x, n)
     if not (np.isfinite(squares).all() and n.sum() > 0):
@@ -118,12 +118,12 @@ def fit_logistic(
     size = np.sqrt(np.diag(squares) / n.sum() + (np.diag(squares) == 0))
 
     def cost(coef: Floats) -> tuple[float, Floats]:
-        log_odds = predict(x, coef) + offset
+        log_odds = predict(x, coef) + known
         return log_loss(log_odds, events, n) + ridge @ coef**2 / 2, log_odds
 
     # Start where the log-odds are, as nearly as the columns allow, those of the overall rate.
     coef, covariance = np.zeros(p), np.zeros((p, p))
-    level = np.broadcast_to(logit((events.sum() + 0.5) / (n.sum() + 1)) - np.asarray(offset), len(x))
+    level = np.broadcast_to(logit((events.sum() + 0.5) / (n.sum() + 1)) - known, len(x))
     coef[~aliased] = np.linalg.solve(
         (squares + np.diag(ridge))[free], cross(x, n, level[:, None])[~aliased, 0]
     )

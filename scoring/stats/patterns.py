@@ -35,7 +35,11 @@ def collapse(x: ArrayLike, y: ArrayLike) -> Patterns:
 
 def tally(index: NDArray[np.intp], y: ArrayLike, size: int) -> tuple[Floats, Floats]:
     """The cases and the events at each position."""
-    return np.bincount(index, minlength=size).astype(float), np.bincount(index, np.asarray(y, float), size)
+    return sum_by(index, None, size), sum_by(index, y, size)
+
+
+def sum_by(index: NDArray[np.intp], values: ArrayLike | None, size: int = 0) -> Floats:
+    return np.bincount(index, values, size).astype(float, copy=False)
 
 
 def distinct_rows(hashes: Hashes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.numbers import Floats
-from scoring.stats.patterns import equal_parts
+from scoring.stats.patterns import equal_parts, sum_by
 
 SPAN = 2 / 3
 _MOST_POINTS = 500
@@ -17,9 +17,9 @@ def lowess(x: Floats, events: Floats, n: Floats) -> Floats:
             int
         )
         part = np.unique(part, return_inverse=True)[1]
-        cases = np.bincount(part, n)
-        centres = np.bincount(part, n * x) / cases
-        return np.interp(x, centres, lowess(centres, np.bincount(part, events), cases))
+        cases = sum_by(part, n)
+        centres = sum_by(part, n * x) / cases
+        return np.interp(x, centres, lowess(centres, sum_by(part, events), cases))
     gaps = x[None, :] - x[:, None]
     order = np.argsort(np.abs(gaps), axis=1)
     last = (np.cumsum(n[order], axis=1) >= np.floor(SPAN * n.sum() + 1e-7)).argmax(axis=1)

@@ -1,5 +1,6 @@
 """A report as plain data, with every word and number ready to print. Page, PDF and terminal lay it out."""
 
+import itertools
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -42,6 +43,10 @@ def verdict(tone: Tone, words: str, label: str = "") -> Block:
 
 def text(words: str) -> Block:
     return {"type": "text", "text": words}
+
+
+def next_step(words: str) -> Block:
+    return text(f"Next step: {words}") | {"next_step": True}
 
 
 def figure(label: str, value: str, meaning: str, method: str, interval: str = "") -> dict[str, str]:
@@ -158,13 +163,21 @@ def _block_text(block: Block) -> str:
 
 
 def _grid(block: Block) -> str:
-    rows = [block["columns"], *block["rows"]]
+    rows, numeric = [block["columns"], *block["rows"]], block["numeric"]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  "
-        + "  ".join(
-            cell.rjust(width) if numeric else cell.ljust(width)
-            for cell, width, numeric in zip(row, widths, block["numeric"], strict=True)
-        ).rstrip()
-        for row in rows
-    )
+    # The widest columns of words give way, and wrap, until the table fits.
+    while sum(widths) + 2 * len(widths) > _WIDTH:
+        width, widest = max((0 if numeric[at] else width, at) for at, width in enumerate(widths))
+        if width <= 28:
+            break
+        widths[widest] -= 1
+    lines = []
+    for row in rows:
+        cells = [textwrap.wrap(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)]
+        for parts in itertools.zip_longest(*cells, fillvalue=""):
+            padded = (
+                part.rjust(width) if right else part.ljust(width)
+                for part, width, right in zip(parts, widths, numeric, strict=True)
+            )
+            lines.append(f"  {'  '.join(padded)}".rstrip())
+    return "\n".join(lines)

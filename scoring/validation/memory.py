@@ -25,7 +25,7 @@ from scoring.errors import BadInput
 from scoring.numbers import Floats
 from scoring.program import Program, compile_card
 from scoring.program.fields import fields_of
-from scoring.stats.patterns import Hashes, hash_rows, scramble
+from scoring.stats.patterns import Hashes, hash_rows, scramble, sum_by
 from scoring.validation.study import Mask, Study, needed_items, sort_rows
 
 Answer = Literal["yes", "possibly", "no"]
@@ -125,7 +125,7 @@ class Fingerprint:
         def shared(sketch: str, marks: Hashes) -> int:
             own, kept = _sketch(marks), _unpacked(sketch)
             # A sketch is stored without its scale, but its length is close to √cases.
-            cosine = own @ kept / max(np.linalg.norm(own) * np.linalg.norm(kept), 1e-9)
+            cosine = own @ kept / (np.sqrt((own @ own) * (kept @ kept)) or 1)
             return round(min(cosine * (seen.cases * self.cases) ** 0.5, most))
 
         by_reference = None
@@ -189,7 +189,7 @@ def _sketch(marks: Hashes) -> Floats:
     repeat = (np.arange(len(ordered)) - np.searchsorted(ordered, ordered)).astype(np.uint64)
     bits = scramble(ordered ^ scramble(repeat))
     signs = 1 - 2.0 * (bits >> np.uint64(63))
-    return np.bincount((bits % np.uint64(BUCKETS)).astype(np.intp), signs, BUCKETS)
+    return sum_by((bits % np.uint64(BUCKETS)).astype(np.intp), signs, BUCKETS)
 
 
 def _packed(sketch: Floats) -> str:
