@@ -1,0 +1,1 @@
+"""Building a card from a data set alone."""

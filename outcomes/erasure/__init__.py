@@ -1,0 +1,1 @@
+"""Erasing a case, or a whole data set, from everything stored."""

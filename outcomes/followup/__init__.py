@@ -1,0 +1,1 @@
+"""The outcome’s definition, and the outcomes of assessed cases."""

@@ -1,0 +1,1 @@
+"""Background jobs: progress, cancelling, and recovery after a worker dies."""

@@ -1,0 +1,60 @@
+"""What other apps read: where a checklist stands with its outcomes, and its runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from checklists.models import Checklist
+from outcomes.followup.queries import definition_of
+from outcomes.models import Run, State
+
+
+@dataclass(frozen=True)
+class Standing:
+    # Assessed cases whose outcome is known.
+    recorded: int
+    # The latest finished check or recalibration of the current card, or else the run that made that card.
+    # Its `summary` has "tone", "label" and "text".
+    latest: Run | None
+    # That run, if it found that the event rate or the calibration changes over time.
+    drift: Run | None
+
+
+def standing(checklist: Checklist) -> Standing:
+    """Three small queries, for the checklist's home."""
+    definition = definition_of(checklist)
+    done = runs_of(checklist).filter(job__state=State.DONE, scorecard=checklist.current_id)
+    if not checklist.current_id:
+        done = done.none()
+    # A later run on undated cases says nothing about drift, so it does not clear the flag.
+    tested = done.filter(summary__has_key="drift").first()
+    return Standing(
+        definition.known if definition else 0,
+        done.first(),
+        tested if tested and tested.summary["drift"] else None,
+    )
+
+
+def runs_of(checklist: Checklist) -> QuerySet[Run]:
+    """Newest first."""
+    runs = checklist.runs.select_related("job", "data", "scorecard").order_by("-created_at")
+    return runs.defer("card_text", "settings", "data__columns", "data__plan", "scorecard__text")
+
+
+def describe(run: Run) -> dict[str, Any]:
+    """A run as plain data. Once its state is "done", `run.result` has the figures."""
+    return {
+        "id": str(run.pk),
+        "kind": run.kind.partition(".")[2],
+        "title": run.job.title,
+        "state": run.job.state,
+        "progress": run.job.share,
+        "message": run.job.message,
+        "created_at": run.created_at.isoformat(),
+        "data_set": run.data.name,
+        "version": run.scorecard.version if run.scorecard else None,
+        "seed": run.seed,
+        "repeatable": run.is_repeatable,
+        "summary": run.summary,
+    }

@@ -1,0 +1,1 @@
+"""Runs of any kind: starting, repeating, storing and showing them."""
