@@ -7,6 +7,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from checklists.templatetags.figures import number, tone
+from scoring.card import PerUnit
 from scoring.program import Program
 
 
@@ -23,13 +24,25 @@ def gauge(program: Program, low: float, high: float) -> SafeString:
 
 
 def _place(program: Program, total: float) -> float:
-    return round(min(max(100 * (total - program.lowest) / (program.highest - program.lowest), 0), 100), 2)
+    margin = _margin(program)
+    share = (total - program.lowest + margin) / (program.highest - program.lowest + 2 * margin)
+    return round(min(max(100 * share, 0), 100), 2)
+
+
+@functools.lru_cache(maxsize=256)
+def _margin(program: Program) -> float:
+    """Where totals are whole, bands part halfway between two, so that a mark is never on the line."""
+    card = program.card
+    smooth = any(isinstance(item, PerUnit) and (item.full_range or not item.whole) for item in card.items)
+    figures = [card.start, *card.slots, *(band.edge for band in card.bands)]
+    return 0 if smooth or any((figure or 0) % 1 for figure in figures) else 0.5
 
 
 @functools.lru_cache(maxsize=256)
 def _strip(program: Program) -> SafeString:
-    card = program.card
-    edges = [0, *(_place(program, band.edge) for band in card.bands if band.edge is not None), 100]
+    card, margin = program.card, _margin(program)
+    parting = [b.edge + (margin if b.below is None else -margin) for b in card.bands if b.edge is not None]
+    edges = [0, *(_place(program, total) for total in parting), 100]
     stretches = zip(card.bands or [None], itertools.pairwise(edges), strict=True)
     return format_html(
         '{}<text y="32">{}</text><text x="100%" y="32" text-anchor="end">{}</text>',

@@ -19,7 +19,7 @@ from scoring.numbers import PLACES, round_half_away
 from scoring.program import Program
 from scoring.program.fields import special_field, unit_field
 
-MOST_DRIVERS = 3
+MOST_DRIVERS = 4
 
 
 class Line(NamedTuple):
@@ -164,10 +164,13 @@ class Reading:
                 if gap := round(sum(earned[item.key] for item in group.scored) - best, PLACES):
                     gaps.append((gap, group))
         whole = sum(gap for gap, _group in gaps)
-        return [
-            Driver(", ".join(item.label for item in group.scored), points(gap, 2), f"{gap / whole:.3f}")
-            for gap, group in sorted(gaps, key=lambda pair: -abs(pair[0]))[:MOST_DRIVERS]
+        gaps.sort(key=lambda pair: -abs(pair[0]))
+        named = [
+            (", ".join(item.label for item in group.scored), gap) for gap, group in gaps[: MOST_DRIVERS + 1]
         ]
+        if len(rest := gaps[MOST_DRIVERS:]) > 1:
+            named[-1] = (_("%d other items") % len(rest), sum(gap for gap, _group in rest))
+        return [Driver(label, points(gap, 2), f"{gap / whole:.3f}") for label, gap in named]
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -55,6 +55,7 @@ async function save() {
       keep();
       return form.querySelector("[data-refusal]").focus();
     }
+    if (trouble === "offline") document.getElementById("trouble").textContent = page.querySelector("main p")?.textContent ?? "";
   } catch {
     // It may have been saved all the same. The form keeps its id, so sending it again saves it once.
   }

@@ -97,7 +97,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
   // Enter moves on. Saving a half-filled form is never what it means here.
   event.preventDefault();
-  const stops = [...question.form.querySelectorAll(".question:not([hidden]):has(input, textarea), [data-next], .dock button")];
+  const stops = [...question.closest("form").querySelectorAll(".question:not([hidden]):has(input, textarea), [data-next], .dock button")];
   const next = stops[stops.indexOf(question) + 1];
   (next.querySelector(":checked[type=radio]") ?? next.querySelector("input, textarea") ?? next).focus();
 });
