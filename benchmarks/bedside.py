@@ -3,9 +3,10 @@
     python -m benchmarks.bedside [ASSESSMENTS]
 
 Each figure is a median of requests through Django's test client, taken in turns with the minimal page.
-The 40-item card mixes yes/no, choice, ranges and per-unit items. Its second form has the 1,000 resampled
+The 40-item card mixes yes/no, choice, ranges and per-unit items. Its second form has the 500 resampled
 panels of a vote. The store holds 1,000,000 simulated assessments of a 10-item card unless another number is
-given, two to a case, from two assessors. The export is timed on all of them and on a tenth; its memory is
+given, two to a case, from two assessors; they are inserted by SQL with ids in sequence.
+ The export is timed on all of them and on a tenth; its memory is
 how far the process's resident size rises while it streams.
 """
 
@@ -44,7 +45,8 @@ from weighin.demo.bedside import drawn_answers
 KINDS: list[dict[str, Any]] = [
     {"kind": "yes_no", "points": 3},
     {"kind": "choice", "levels": [{"code": f"c{n}", "label": f"Level {n}", "points": n} for n in range(4)]},
-    {"kind": "ranges", "valid": [0, 300], "levels": [{"below": 60, "points": 2}, {"up_to": 99, "points": 0}, {"points": 3}]},
+    {"kind": "ranges", "valid": [0, 300],
+     "levels": [{"below": 60, "points": 2}, {"up_to": 99, "points": 0}, {"points": 3}]},
     {"kind": "per_unit", "points": 1, "counts": [0, 4], "valid": [0, 50], "whole": True},
 ]  # fmt: skip
 
@@ -82,7 +84,7 @@ def compare(
 
 def time_forms(admin: User, client: Client) -> None:
     rng, plain = random.Random(1), card_of(40)
-    panels = [[0, *((points or 0) * rng.uniform(0.5, 1.5) for points in plain.slots)] for _ in range(1000)]
+    panels = [[0, *((points or 0) * rng.uniform(0.5, 1.5) for points in plain.slots)] for _ in range(500)]
     voted = changed(
         plain, evidence={"origin": "vote", "resampled": [[round(p) for p in row] for row in panels]}
     )
@@ -136,8 +138,8 @@ def fill_store(scorecard: Scorecard, assessors: list[User], count: int, first: i
         )
         cursor.executemany(
             f"INSERT INTO {Assessment._meta.db_table} (id, checklist_id, scorecard_id, case_id, assessor_id,"
-            " is_latest, assessed_at, saved_at, answers, total, score, band, risk, fingerprint, occasion, flags,"
-            " override_band, override_reason, is_void, revision)"
+            " is_latest, assessed_at, saved_at, answers, total, score, band, risk, fingerprint,"
+            " occasion, flags, override_band, override_reason, is_void, revision)"
             f" VALUES ({'%s, ' * 13}'', '', '[]', '', '', false, 1)",
             (
                 (key(n), checklist, card, key(n - n % 2), assessors[n % 50 < 2].pk, bool(n % 2))

@@ -6,16 +6,16 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import QuerySet, Sum
+from django.db.models import Exists, OuterRef, QuerySet, Sum
 
 from accounts.audit import Actor
 from checklists.access import has_role, user_behind
-from checklists.models import Assessment, Checklist, Member, Role, Tally
+from checklists.models import Assessment, Case, Checklist, Member, Role, Tally
 from scoring.card.base import fold
 
 # Up to this many cases, a search looks anywhere in a reference. Past it, an index finds their starts.
-SEARCHED_THROUGH = 50_000
-MOST_FOUND = 500
+SEARCHED_THROUGH = 20_000
+MOST_FOUND = 100
 
 
 def visible_to(member: Member) -> QuerySet[Assessment]:
@@ -78,17 +78,19 @@ class Found:
 
 
 def search(member: Member, text: str) -> Found:
-    """The member's assessments whose case reference matches."""
-    key, cases = fold(text.replace("\0", "")), member.checklist.cases.order_by("key")
-    if by_start := counts(member.checklist).cases > SEARCHED_THROUGH:
-        matching = cases.filter(key__startswith=key)
-        if connection.vendor == "sqlite":
-            # Its LIKE cannot use an index, but it sorts text by code point, so a range can.
-            matching = matching.filter(key__gte=key, key__lt=key + "\U0010ffff")
-    else:
-        matching = cases.filter(key__contains=key)
-    if sees_only_own(member):
-        matching = matching.filter(assessments__assessor=member.user_id).distinct()
-    ids = list(matching.values_list("pk", flat=True)[: MOST_FOUND + 1])
-    exact = cases.filter(key=key).values_list("pk", flat=True) if len(ids) > MOST_FOUND else ()
-    return Found(of_cases(member, [*ids[:MOST_FOUND], *exact]), by_start, len(ids) > MOST_FOUND)
+    """The member's assessments whose case reference holds the text."""
+    key, cases = fold(text.replace("\0", "")), member.checklist.cases
+    by_start = counts(member.checklist).cases > SEARCHED_THROUGH
+    test = {"key__startswith" if by_start else "key__contains": key}
+    if by_start and connection.vendor == "sqlite":
+        # Its LIKE cannot use an index, but it sorts text by code point, so a range can.
+        test |= {"key__gte": key, "key__lt": key + "\U0010ffff"}
+    ids = list(cases.filter(**test).values_list("pk", flat=True)[: MOST_FOUND + 1])
+    if len(ids) <= MOST_FOUND:
+        return Found(of_cases(member, ids), by_start, False)
+    if sees_only_own(member) or not by_start:
+        # There are few enough assessments to look through, newest first, until a page is full.
+        matches = Exists(Case.objects.filter(pk=OuterRef("case"), **test))
+        return Found(visible_to(member).filter(matches), by_start, False)
+    exact = cases.filter(key=key).values_list("pk", flat=True)
+    return Found(of_cases(member, [*exact, *ids]), by_start, True)

@@ -67,8 +67,11 @@ def test_search_and_the_filter_by_version(get, save, publish, monkeypatch):
     assert listed(get("assessments", q=" 042")) == [new, old]
     assert listed(get("assessments", q="MRN", version=1)) == [old]
     assert len(listed(get("assessments", q="%"))) == 1
+    monkeypatch.setattr(queries, "MOST_FOUND", 1)
+    assert listed(get("assessments", q="42")) == [new, old]
     monkeypatch.setattr(queries, "SEARCHED_THROUGH", 2)
     assert listed(get("assessments", q="Mrn-04")) == [new]
+    assert "Too many cases match" in get("assessments", q="Mrn").text
 
 
 def test_own_cases_only_holds_on_every_page(get, save):
