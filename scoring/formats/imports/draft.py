@@ -1,0 +1,79 @@
+"""What an import gives, and the building of a draft from another program's questions."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from scoring.card import Card, make_card
+from scoring.card.base import MOST_ITEMS, fold
+from scoring.errors import BadInput
+from scoring.formats.names import unused
+
+Data = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Imported:
+    card: Card
+    # Sentences: what the file holds and the card does not, and what had to be assumed.
+    notes: tuple[str, ...] = ()
+    # Other programs' files do not say which end is good. The card then says "worse" until someone decides.
+    direction_open: bool = False
+
+
+@dataclass
+class Draft:
+    """A card's plain data while it is being read."""
+
+    title: str
+    items: list[Data] = field(default_factory=list)
+    settings: Data = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    keys: set[str] = field(default_factory=set)
+
+    def add(self, name: str, label: str, **data: Any) -> Data:
+        """Add an item, with a key made from its name in the file."""
+        if len(self.items) >= MOST_ITEMS:
+            raise BadInput(
+                f"A card can have {MOST_ITEMS:,} items at most. Import a smaller part of this form."
+            )
+        stem = (
+            "".join(c if c.isprintable() and c != "#" else "_" for c in " ".join(name.split()))[:90] or "item"
+        )
+        key = stem + unused(fold(stem), self.keys)[len(fold(stem)) :]
+        given = {name: value for name, value in data.items() if value != ""}
+        self.items.append({"key": key, "label": self.label(label or key), **given})
+        return self.items[-1]
+
+    def label(self, text: str) -> str:
+        text = " ".join(text.split())
+        if len(text) > 500:
+            self.notes.append(f"“{text[:40]}…” was cut to 500 characters.")
+        return text[:500]
+
+    def finish(self, source: str) -> Imported:
+        if not self.items:
+            raise BadInput(f"This {source} has no questions that a card can hold.")
+        evidence = {"origin": "import", "summary": f"Imported from a {source}."}
+        data = {
+            "title": self.label(self.title),
+            "higher_is": "worse",
+            "items": self.items,
+            "evidence": evidence,
+        }
+        return Imported(
+            make_card(data | self.settings), tuple(dict.fromkeys(self.notes)), direction_open=True
+        )
+
+
+def picked(answers: list[tuple[str, str]]) -> Data:
+    """A choice among these codes and labels. Where a code is another answer's label, it gets a prefix."""
+    labels = {fold(label): code for code, label in answers}
+    clash = any(labels.get(fold(code), code) != code for code, _ in answers)
+    levels = [{"code": "code " * clash + code, "label": label} for code, label in answers]
+    return {"kind": "choice", "levels": levels}
+
+
+def leave_unscored(item: Data) -> None:
+    """Keep a question that the file's total does not count."""
+    if item["kind"] in ("yes_no", "choice"):
+        item["scored"] = False
