@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from checklists.downloads import views
+
+urlpatterns = [
+    path("c/<uuid:checklist>/cards/<uuid:card>/download/<slug:format>/", views.download, name="download"),
+    path("import/", views.import_file, name="import"),
+]
