@@ -6,7 +6,6 @@ import numpy as np
 
 from scoring.card import Band
 from scoring.numbers import Floats
-from scoring.program import Program
 from scoring.validation.accuracy import fitted_link
 from scoring.validation.cohort import Cohort
 from scoring.validation.study import Result
@@ -51,14 +50,11 @@ def _between_totals(cohort: Cohort, band: Band) -> float:
     return edge
 
 
-def band_moves(cohort: Cohort, program: Program, totals: Floats) -> Result | None:
+def band_moves(cohort: Cohort, new: Cohort) -> Result | None:
     """How many cases go from each old band to each new one."""
-    if not (bands := program.card.bands):
+    if not (bands := new.card.bands):
         return None
-    before, after = (
-        each.at(own)["band"].astype(np.intp)
-        for each, own in ((cohort.program, cohort.totals), (program, totals))
-    )
+    before, after = (each.program.at(each.totals)["band"].astype(np.intp) for each in (cohort, new))
     worse = 1 if cohort.card.higher_is == "worse" else -1
     return {
         "edges": [band.edge for band in bands[:-1]],

@@ -2,7 +2,7 @@
 
 This is Newton's method with a mixture for a penalty. Each step expands the log-likelihood once, around the
 current average. Under that expansion every component's mean and evidence (Laplace's approximation) are a
-small linear solve, so thirty priors cost hardly more than one.
+small linear solve, so three dozen priors cost hardly more than one.
 """
 
 from dataclasses import dataclass

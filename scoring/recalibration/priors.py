@@ -17,8 +17,15 @@ from scoring.validation.design import Design
 # The standard deviation of the cases' log-odds, and the weight of each. These mean AUCs from 0.6 to 0.95.
 STRENGTHS = {0.35: 0.08, 0.65: 0.2, 1.05: 0.3, 1.6: 0.27, 2.4: 0.12, 3.6: 0.03}
 STRENGTH_SPREAD = 0.22
-# How far an item strays, as a share of its own weight and as a share of the typical item's, and the weight.
-STRAYS = {(0.1, 0.04): 0.2, (0.3, 0.08): 0.4, (0.55, 0.15): 0.25, (0.4, 0.6): 0.15}
+# The kinds of error that a panel makes, and the weight of each. A kind is how far an item strays as a share
+# of its own weight, how far as a share of the typical item's, and a power on the items' sizes.
+ERRORS = {
+    (0.1, 0.04, 1): 0.15,  # nearly right
+    (0.35, 0.06, 1): 0.2,  # each item off by a third or so
+    (0.33, 0.06, 0.7): 0.3,  # and the differences between items overstated
+    (0.35, 0.06, 1.35): 0.15,  # or understated
+    (0.45, 0.6, 1): 0.2,  # wrong enough to reverse an item
+}
 # The part of an item's straying that changes the steps between its levels, not only its size.
 LEVEL_SHARE = 0.5
 # The standard deviation of an item's log-odds when the card is ignored.
@@ -55,14 +62,12 @@ def mixture(design: Design, anchor: Anchor | None, held: NDArray[np.bool_]) -> M
     parts = [
         (np.zeros(len(held)), spread**2 * unit, FREE_WEIGHT / len(FREE_SPREADS)) for spread in FREE_SPREADS
     ]
-    if anchor is not None and (size := _spread_of(design, np.where(held, 0, anchor.points))) > 0:
-        points = np.where(held, 0, anchor.points) / size
-        own, typical = _strays(design, points, widths, shares, anchor.spread)
-        for strength, first in STRENGTHS.items():
-            for (by_own, by_typical), second in STRAYS.items():
-                shape = (
-                    STRENGTH_SPREAD**2 * np.outer(points, points) + by_own**2 * own + by_typical**2 * typical
-                )
+    if anchor is not None and (start := np.where(held, 0, anchor.points)).any():
+        for (by_own, by_typical, power), first in ERRORS.items():
+            points = _tilted(design, start, widths, power)
+            own, typical = _strays(design, points, widths, shares, anchor.spread)
+            shape = STRENGTH_SPREAD**2 * np.outer(points, points) + by_own**2 * own + by_typical**2 * typical
+            for strength, second in STRENGTHS.items() if typical.any() else ():
                 parts.append((strength * points, strength**2 * shape, (1 - FREE_WEIGHT) * first * second))
     contrasts = design.contrasts * ~held
     means, covariances, weights = map(np.array, zip(*parts, strict=True))
@@ -72,11 +77,21 @@ def mixture(design: Design, anchor: Anchor | None, held: NDArray[np.bool_]) -> M
     return Mixture(design.by_column(means), precisions, log_weights)
 
 
-def _spread_of(design: Design, points: Floats) -> float:
-    totals = design.log_odds(design.by_column(points))
-    spread = np.sqrt(np.cov(totals, aweights=design.n, ddof=0))
-    # A floor, so that a sample in which nearly all totals agree does not make every point look decisive.
-    return float(max(spread, np.abs(points).max() / 20)) if np.ptp(totals) > 1e-9 else 0.0
+def _sizes(design: Design, points: Floats) -> Floats:
+    """How far each item can move the total."""
+    return np.array(
+        [np.ptp(np.r_[points[term.slots], [0] * (not term.has_reference)]) for term in design.terms]
+    )
+
+
+def _tilted(design: Design, points: Floats, widths: Floats, power: float) -> Floats:
+    """The points with the items' sizes raised to a power, scaled to give the totals a spread of 1."""
+    tilted, sizes = np.zeros(len(points)), _sizes(design, points * widths)
+    for term, size in zip(design.terms, sizes, strict=True):
+        tilted[term.slots] = points[term.slots] * size ** (power - 1) if size else 0
+    spread = np.sqrt(np.cov(design.log_odds(design.by_column(tilted)), aweights=design.n, ddof=0))
+    # The floor keeps a sample in which nearly all totals agree from making every point look decisive.
+    return tilted / (max(spread, sizes.max() ** power / 20) or 1)
 
 
 def _widths(design: Design) -> Floats:
@@ -95,16 +110,7 @@ def _strays(
     design: Design, points: Floats, widths: Floats, shares: Floats, spread: Mapping[str, float]
 ) -> tuple[Floats, Floats]:
     """Slots × slots covariances: in proportion to each item's own weight, and alike for all items."""
-    sizes = np.array(
-        [
-            np.ptp(
-                (points * widths)[term.slots]
-                if term.has_reference
-                else np.r_[0, (points * widths)[term.slots]]
-            )
-            for term in design.terms
-        ]
-    )
+    sizes = _sizes(design, points * widths)
     typical = np.mean(sizes**2)
     freedom = _freedom(
         sizes**2 + 0.1 * typical, np.array([spread.get(term.item.key, np.nan) for term in design.terms])
@@ -122,7 +128,7 @@ def _strays(
 
 def _freedom(variances: Floats, spreads: Floats) -> Floats:
     """A factor for each item's variance. Half of all the variance is shared out by disagreement."""
-    known = np.isfinite(spreads)
+    known = np.isfinite(spreads) & (variances > 0)
     factors = np.ones(len(variances))
     if (disputed := spreads[known] ** 2).sum() > 0:
         factors[known] = 0.5 + 0.5 * disputed / disputed.sum() * variances[known].sum() / variances[known]

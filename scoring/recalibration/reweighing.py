@@ -15,6 +15,8 @@ from scoring.stats.logistic import expit, fit_logistic, with_intercept
 from scoring.stats.patterns import tally
 from scoring.validation.design import Design
 
+NOTHING_PREDICTS = "No item tells these cases' outcomes apart, so there is nothing to give points to."
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -37,9 +39,7 @@ class Reweighing:
         exact = self.exact(found.coef)
         spans = spans_of(design.program, exact)
         if spans.sum() < 1e-6:
-            raise BadInput(
-                "No item tells these cases' outcomes apart, so there is nothing to give points to."
-            )
+            raise BadInput(NOTHING_PREDICTS)
         whole = rounded(design.program, exact)[0]
         return Fitted(exact[0], whole, float(spans.sum()) / 100, found.coef[0], found.covariance(self.prior))
 

@@ -1,6 +1,6 @@
 """The usable cases of a study, scored by the card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from scoring.numbers import Floats
 from scoring.program import Program, compile_card
 from scoring.stats.patterns import Patterns, collapse
 from scoring.validation.document import count, counted
-from scoring.validation.memory import Fingerprint
+from scoring.validation.memory import Fingerprint, Recognition
 from scoring.validation.sampling import Sampling, sampling_of
 from scoring.validation.study import Mask, Result, Settings, Study, direction, sort_rows
 
@@ -76,6 +76,17 @@ class Cohort:
     def fingerprint(self) -> Fingerprint:
         return Fingerprint(self.program, self.study, self.used)
 
+    @cached_property
+    def recognition(self) -> Recognition:
+        return self.fingerprint.recognise()
+
+    def scored_by(self, card: Card) -> "Cohort":
+        """The same cases under a card that asks no new questions."""
+        program, totals = compile_card(card), self.totals
+        if (card.items, card.start, card.clamp) != (self.card.items, self.card.start, self.card.clamp):
+            totals = program.run(self.study.answers)["total"][self.used]
+        return replace(self, program=program, totals=totals)
+
     def log_odds(self, score: Floats) -> Floats | None:
         """The log-odds that the card gives to these values of `score`."""
         if self.link is None:
@@ -86,7 +97,7 @@ class Cohort:
 
     def summary(self) -> Result:
         """What every result says about its cases."""
-        seen = self.fingerprint.recognise()
+        seen = self.recognition
         return {
             "card": self.card.title,
             "version": self.card.version,
