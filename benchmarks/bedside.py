@@ -3,11 +3,11 @@
     python -m benchmarks.bedside [ASSESSMENTS]
 
 Each figure is a median of requests through Django's test client, taken in turns with the minimal page.
-The 40-item card mixes yes/no, choice, ranges and per-unit items. Its second form has the 500 resampled
-panels of a vote. The store holds 1,000,000 simulated assessments of a 10-item card unless another number is
-given, two to a case, from two assessors; they are inserted by SQL with ids in sequence.
- The export is timed on all of them and on a tenth; its memory is
-how far the process's resident size rises while it streams.
+The 40-item card mixes yes/no, choice, ranges and per-unit items; "voted" adds the 111 resampled panels that
+a vote keeps for a card of its size. The store holds 1,000,000 simulated assessments of a 10-item card unless
+another number is given, two to a case, from two assessors. They are inserted by SQL with ids in sequence,
+which suits the disk better than real ids do. The export is timed on a tenth of them and then on all; its
+memory is how far the process's resident size rises while it streams.
 """
 
 import itertools
@@ -84,7 +84,7 @@ def compare(
 
 def time_forms(admin: User, client: Client) -> None:
     rng, plain = random.Random(1), card_of(40)
-    panels = [[0, *((points or 0) * rng.uniform(0.5, 1.5) for points in plain.slots)] for _ in range(500)]
+    panels = [[0, *((points or 0) * rng.uniform(0.5, 1.5) for points in plain.slots)] for _ in range(111)]
     voted = changed(
         plain, evidence={"origin": "vote", "resampled": [[round(p) for p in row] for row in panels]}
     )

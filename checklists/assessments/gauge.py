@@ -14,13 +14,10 @@ from scoring.program import Program
 def gauge(program: Program, low: float, high: float) -> SafeString:
     """Marks the totals from `low` to `high`. The words beside it say the same, so it is not read aloud."""
     left, right = _place(program, low), _place(program, high)
-    return format_html(
-        '<svg class="gauge" aria-hidden="true">{}<line class="{}" x1="{}%" x2="{}%" y1="8" y2="8"/></svg>',
-        _strip(program),
-        "gauge-point" if left == right else "",
-        left,
-        right,
-    )
+    mark = '<rect class="gauge-range" x="{}%" width="{}%" y="1" height="14" rx="4"/>'
+    mark = '<circle cx="{}%" cy="8" r="8"/>' if left == right else mark
+    marked = format_html(mark, left, round(right - left, 2))
+    return format_html('<svg class="gauge" aria-hidden="true">{}{}</svg>', _strip(program), marked)
 
 
 def _place(program: Program, total: float) -> float:

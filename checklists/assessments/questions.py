@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 from django.utils.translation import get_language
 
 from checklists.templatetags.figures import points
 from scoring.card import Item, Numeric, PerUnit, Ranges, Text, YesNo
-from scoring.card.wording import answer_rows, describe, level_labels, per_unit_rule
+from scoring.card.wording import answer_rows, describe, per_unit_rule, precision, range_labels
 from scoring.cases.answers import find_option
 from scoring.program import Program
 from scoring.program.fields import special_field, unit_field
@@ -39,6 +40,7 @@ class Question:
     units_name: str
     units: list[Pick]
     rule: str
+    scale: list[tuple[str, str]]
     keypad: str
     is_optional: bool
 
@@ -85,6 +87,7 @@ def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeStri
             units_name=PREFIX + unit_field(item.key),
             units=_units(item, typed.get(unit_field(item.key))),
             rule="" if blind else _rule(item, items),
+            scale=[] if blind else _scale(item),
             keypad=_keypad(item),
             is_optional=item.key not in needed or (isinstance(item, Text) and item.optional),
         )
@@ -118,18 +121,19 @@ def _units(item: Item, picked: str | None) -> list[Pick]:
 
 
 def _rule(item: Item, items: Mapping[str, Item]) -> str:
-    """How an item that is not simply picked earns its points, where that fits on a line or two."""
-    match item:
-        case PerUnit():
-            return per_unit_rule(item)
-        case Ranges(variants=()):
-            labels = level_labels(item, item.levels)
-            return " · ".join(
-                f"{text}: {points(r.points, 2)}" for text, r in zip(labels, item.levels, strict=True)
-            )
-        case YesNo(yes_if=rule) if rule:
-            return describe(rule, items)[:300]
-    return ""
+    if isinstance(item, PerUnit):
+        return per_unit_rule(item)
+    return (
+        Truncator(describe(item.yes_if, items)).chars(300) if isinstance(item, YesNo) and item.yes_if else ""
+    )
+
+
+def _scale(item: Item) -> list[tuple[str, str]]:
+    """A number's ranges and their points, unless they depend on other answers."""
+    if not isinstance(item, Ranges) or item.variants:
+        return []
+    covered = range_labels(item.levels, decimals=precision(item))
+    return [(text, points(level.points, 2)) for text, level in zip(covered, item.levels, strict=True)]
 
 
 def _keypad(item: Item) -> str:

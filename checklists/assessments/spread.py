@@ -1,5 +1,6 @@
 """How the cases on one card are spread over its totals and bands. It shows no single case."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +43,10 @@ class Spread:
     bands: tuple[BandCount, ...] = ()
     bars: tuple[Bar, ...] = ()
 
+    @property
+    def tallest(self) -> int:
+        return max(bar.cases for bar in self.bars)
+
 
 def spread_of(scorecard: Scorecard, *, fewest: int) -> Spread:
     """By each case's latest assessment. With fewer than `fewest` totals, only the counts are given."""
@@ -55,7 +60,7 @@ def spread_of(scorecard: Scorecard, *, fewest: int) -> Spread:
     totals, cases = map(np.array, zip(*scored, strict=True))
     quartiles = np.quantile(totals, [0.25, 0.5, 0.75], weights=cases, method="inverted_cdf")
     low, median, high = (total_text(program, float(each)) for each in quartiles)
-    in_band = (
+    in_band: Iterable[float] = (
         np.bincount(program.at(totals)["band"].astype(int), cases, len(card.bands)) if card.bands else []
     )
     bands = tuple(

@@ -13,6 +13,7 @@ _of_a_checklist = [
     path("assessments/<uuid:assessment>/amend/", filling.amend, name="amend"),
     path("assessments/<uuid:assessment>/override/", records.override, name="override"),
     path("assessments/<uuid:assessment>/void/", records.void, name="void"),
+    path("assessments/<uuid:assessment>/fhir/", records.fhir, name="assessment_fhir"),
     path("cases/<uuid:case>/", records.case, name="case"),
     path("calculator/", calculator.calculator, name="calculator"),
 ]

@@ -110,7 +110,7 @@ class Amendment(models.Model):
 
     class Kind(models.TextChoices):
         AMENDED = "amended", _("Amended")
-        OVERRIDDEN = "overridden", _("Override changed")
+        OVERRIDDEN = "overridden", _("Override")
         VOIDED = "voided", _("Voided")
 
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="amendments")

@@ -1,8 +1,9 @@
-"""The public calculator and its switch. It needs no account, sets no cookie and stores nothing."""
+"""The public calculator and its switch. It needs no account and stores nothing."""
 
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -32,9 +33,7 @@ def calculator(request: MemberRequest, checklist: Checklist) -> HttpResponse:
 @never_cache
 @require_safe
 def public(request: HttpRequest, token: str) -> HttpResponse:
-    offered = Checklist.objects.select_related("current").exclude(current=None)
-    scorecard = get_object_or_404(offered, public_token=token).current
-    assert scorecard
+    scorecard = get_object_or_404(Scorecard, checklist__public_token=token, checklist__current=F("pk"))
     live_url = reverse("checklists:public_live", args=[token, scorecard.pk])
     context = {"card": scorecard.card, "sheet": sheet(scorecard.program, live_url)}
     response = render(request, "checklists/assessments/public.html", context)

@@ -6,13 +6,14 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 
 from accounts import audit
 from checklists.access import MemberRequest, members_only
 from checklists.assessments import queries
-from checklists.assessments.export import assessment_frames
+from checklists.assessments.export import assessment_frames, fhir_lines
 from checklists.assessments.forms import WorklistForm
 from checklists.assessments.ranking import ranking_for
 from checklists.assessments.results import total_text
@@ -67,7 +68,7 @@ def worklist(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     form = WorklistForm(request.GET)
     share = (form.is_valid() and form.cleaned_data["share"]) or USUAL_SHARE
     ranking = ranking_for(request.member, scorecard)
-    page = Paginator(ranking, PER_PAGE).get_page(request.GET.get("page"))  # type: ignore[arg-type]
+    page = Paginator(ranking, PER_PAGE).get_page(request.GET.get("page"))
     cut = ranking.cut(share) if ranking else None
     ranked: list[Assessment] = list(page)
     rows = rows_of(ranked + (ranking.unranked(10) if page.number == 1 else []))
@@ -96,6 +97,7 @@ def totals(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     return render(request, "checklists/assessments/totals.html", context)
 
 
+@never_cache
 @members_only(Role.ADMIN)
 def export(request: MemberRequest, checklist: Checklist) -> StreamingHttpResponse:
     chosen = queries.visible_to(request.member)
@@ -103,5 +105,8 @@ def export(request: MemberRequest, checklist: Checklist) -> StreamingHttpRespons
         chosen = chosen.filter(scorecard=card_id)
     with transaction.atomic():
         audit.record("assessments.exported", target=checklist, by=request.user, scope=checklist.pk)
-    name = f"{slugify(checklist.name) or 'checklist'}-assessments.csv"
-    return csv_response(assessment_frames(checklist, chosen), name)
+    name = f"{slugify(checklist.name) or 'checklist'}-assessments"
+    if "fhir" not in request.GET:
+        return csv_response(assessment_frames(checklist, chosen), f"{name}.csv")
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.ndjson")}
+    return StreamingHttpResponse(fhir_lines(checklist, chosen), "application/fhir+ndjson", headers=headers)

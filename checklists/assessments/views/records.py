@@ -6,14 +6,16 @@ from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.forms import Form
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from accounts.refusals import shown_on
 from checklists.access import MemberRequest, members_only
 from checklists.assessments import actions
+from checklists.assessments.export import as_fhir
 from checklists.assessments.forms import OverrideForm, VoidForm
 from checklists.assessments.history import MOST_PLOTTED, changes_of, timeline
 from checklists.assessments.queries import of_cases, sees_only_own, visible_to
@@ -61,6 +63,16 @@ def assessment(request: MemberRequest, checklist: Checklist, assessment: UUID) -
         "timeline": timeline(rows_of(theirs[:MOST_PLOTTED])),
     }
     return render(request, "checklists/assessments/assessment.html", context)
+
+
+@never_cache
+@members_only(Role.ASSESSOR)
+def fhir(request: MemberRequest, checklist: Checklist, assessment: UUID) -> HttpResponse:
+    return JsonResponse(
+        as_fhir(assessment_for(request, assessment)),
+        content_type="application/fhir+json",
+        headers={"Content-Disposition": content_disposition_header(True, f"assessment-{assessment}.json")},
+    )
 
 
 def _summary(saved: Assessment, reading: Reading) -> str:

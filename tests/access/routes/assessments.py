@@ -28,6 +28,7 @@ ROUTES = [
     Route("checklists:amend", ASSESSORS, assessment),
     Route("checklists:override", ASSESSORS, assessment),
     Route("checklists:void", ASSESSORS, assessment),
+    Route("checklists:assessment_fhir", ASSESSORS, assessment),
     Route("checklists:case", ASSESSORS, lambda world: {"case": saved(world).case_id}),
     Route("checklists:calculator", ADMINS),
     Route("checklists:public", ANYONE, token),

@@ -167,7 +167,7 @@ def test_the_public_calculator_is_off_at_first_and_stores_nothing(client_of, che
 
     assert "Trial risk, version 1: 82.5" in reply.json()["detail"]
     assert all(query["sql"].startswith("SELECT") for query in queries)
-    assert not page.cookies
+    assert "sessionid" not in page.cookies
     client.post(switch, {"off": ""})
     assert visitor.get(link).status_code == visitor.post(f"{link}{scorecard.pk}/").status_code == 404
     assert client.post(switch, {"on": ""}, follow=True).context["link"] != link

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import math
 import random
 import statistics
@@ -90,7 +91,7 @@ def test_own_cases_only_holds_on_every_page(get, save):
         get("case", "assessor", own.case_id),
     ):
         assert not any(str(secret) in page.text for secret in (shared.pk, hidden.pk, "Hidden"))
-    for route in ("assessment", "amend", "override", "void"):
+    for route in ("assessment", "amend", "override", "void", "assessment_fhir"):
         assert get(route, "assessor", hidden.pk).status_code == 404
     assert get("case", "assessor", hidden.case_id).status_code == 404
     assert get("assess", "assessor", case=hidden.case_id).status_code == 404
@@ -158,6 +159,16 @@ def test_the_export_holds_every_assessment_once_and_scores_back(
     assert (rows[-1]["case"], rows[-1]["arms"]) == ("'=1+1", "1.5")
     again = read_cases(scorecard.program, read_table(content, name="export.csv"))
     assert again.totals.tolist() == [float(row["total"]) for row in rows]
+
+
+def test_fhir_comes_for_one_assessment_or_a_line_for_each(get, save, people):
+    standing, voided = save(), void_assessment(assessment=save(), reason="Twice", by=people["admin"])
+
+    lines = b"".join(get("export_assessments", fhir="").streaming_content).splitlines()
+
+    singles = [get("assessment_fhir", "assessor", each.pk).json() for each in (standing, voided)]
+    assert list(map(json.loads, lines)) == singles
+    assert [each["status"] for each in singles] == ["completed", "entered-in-error"]
 
 
 def test_no_page_makes_more_queries_for_more_data(get, save, save_many, people, publish):

@@ -13,14 +13,20 @@ function keep(extra = {}) {
   sessionStorage.setItem(slot, JSON.stringify({ at: Date.now(), fields, ...extra }));
 }
 
+function addressWith(card) {
+  const address = new URL(location);
+  address.hash = "";
+  if (card) address.searchParams.set("card", card);
+  else address.searchParams.delete("card");
+  return address;
+}
+
 function restore({ fields }) {
   const values = new Map(fields);
   if (values.has("card") && values.get("card") !== form.elements.card.value) {
     // A newer version has been published since. The answers belong to the one that they were given on.
     sessionStorage.setItem(slot, JSON.stringify({ at: Date.now(), fields, interrupted: true }));
-    const address = new URL(location);
-    address.searchParams.set("card", values.get("card"));
-    return location.replace(address);
+    return location.replace(addressWith(values.get("card")));
   }
   for (const field of form.querySelectorAll("[name]")) {
     if (field.type === "radio") field.checked = values.get(field.name) === field.value;
@@ -86,9 +92,13 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-sign-in]")) keep({ interrupted: true });
   if (target.matches("[data-discard]")) {
     sessionStorage.removeItem(slot);
-    location.reload();
+    location.replace(addressWith(null));
   }
 });
-document.addEventListener("submit", ({ target }) => target === form && !form.inert && save());
+document.addEventListener("submit", (event) => {
+  if (event.target !== form) return;
+  event.preventDefault();
+  if (!form.inert) save();
+});
 // The Back button must not bring back a form that has been saved.
 addEventListener("pageshow", ({ persisted }) => persisted && location.replace(location));

@@ -8,7 +8,7 @@ const pending = new WeakMap();
 export function troubleWith(response, form) {
   const signIn = form.querySelector("[data-sign-in]").pathname;
   if (response.status === 403 || new URL(response.url).pathname === signIn) return "signed-out";
-  return response.status === 404 ? "gone" : "offline";
+  return [404, 422].includes(response.status) ? "gone" : "offline";
 }
 
 export function setState(form, state) {
@@ -99,11 +99,12 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   const stops = [...question.closest("form").querySelectorAll(".question:not([hidden]):has(input, textarea), [data-next], .dock button")];
   const next = stops[stops.indexOf(question) + 1];
-  (next.querySelector(":checked[type=radio]") ?? next.querySelector("input, textarea") ?? next).focus();
+  (next.querySelector(":checked[type=radio]") ?? next.querySelector("input, textarea") ?? next).focus({ preventScroll: true });
+  next.scrollIntoView({ block: "nearest" });
 });
 
 document.addEventListener("reset", ({ target }) => target.matches(".sheet") && refresh(target));
-document.addEventListener("submit", (event) => event.target.matches(".sheet") && event.preventDefault());
+document.addEventListener("submit", (event) => event.target.matches(".sheet:not([data-keep])") && event.preventDefault());
 
 function startAll() {
   document.querySelectorAll(".sheet:not([data-state])").forEach(start);
