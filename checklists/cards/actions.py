@@ -1,17 +1,18 @@
 """Proposing and publishing. A round, a run and the draft all end by proposing a card."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from scoring.recalibration.cautions import cautions_for
 
 from accounts import audit
 from accounts.audit import Actor
 from accounts.refusals import Refused
 from checklists.access import lock_as_admin, user_behind
-from checklists.models import Scorecard
+from checklists.models import Checklist, Scorecard
 from scoring.card import Card, changed, write_card
 from scoring.library import mark_if_adapted
 from scoring.program import compile_card
@@ -46,13 +47,50 @@ def propose_card(
 
 
 @transaction.atomic
-def publish_card(*, scorecard: Scorecard, by: Actor, accepted: Collection[str] = ()) -> Scorecard:
-    """Freeze the proposal, as the admin saw it, as the next version."""
+def edit_proposal(*, scorecard: Scorecard, edit: Callable[[Card], Card], by: Actor) -> None:
+    """Change a proposal's bands or text. Its points stay those that its round or run gave."""
+    lock_as_admin(scorecard.checklist_id, by)
+    proposal = _still_open(scorecard)
+    edited = edit(proposal.card)
+    card = changed(proposal.card, bands=edited.bands, title=edited.title, about=edited.about)
+    if card != proposal.card:
+        proposal.text = write_card(mark_if_adapted(card))
+        proposal.revision += 1
+        proposal.save()
+        audit.record("proposal.edited", target=proposal, by=by, scope=proposal.checklist_id)
+
+
+@transaction.atomic
+def discard_proposal(*, scorecard: Scorecard, by: Actor) -> None:
+    lock_as_admin(scorecard.checklist_id, by)
+    proposal = _still_open(scorecard)
+    proposal.discarded_at = timezone.now()
+    proposal.save()
+    audit.record("proposal.discarded", target=proposal, by=by, scope=proposal.checklist_id)
+
+
+def to_accept(proposal: Scorecard, current: Scorecard | None) -> list[str]:
+    """What an admin must accept for this proposal to replace the current card."""
+    return list(
+        dict.fromkeys([*proposal.cautions, *cautions_for(current.card if current else None, proposal.card)])
+    )
+
+
+@transaction.atomic
+def publish_card(
+    *, scorecard: Scorecard, by: Actor, accepted: Collection[str] = (), as_version: int | None = None
+) -> Scorecard:
+    """Freeze the proposal, as the admin saw it, as the next version. `as_version` is the one they expect."""
     checklist = lock_as_admin(scorecard.checklist_id, by)
-    proposal = _still_as_seen(scorecard)
-    if waiting := [caution for caution in proposal.cautions if caution not in accepted]:
+    proposal = _still_open(scorecard)
+    if proposal.revision != scorecard.revision:
+        raise Refused(_("Someone changed this proposal after you opened it. Look at it again first."))
+    if as_version not in (None, next_version(checklist)):
+        raise Refused(_("Another card was published after you opened this one. Compare them again first."))
+    if waiting := [caution for caution in to_accept(proposal, checklist.current) if caution not in accepted]:
         raise Refused(_("Accept this before publishing: %s") % waiting[0])
-    proposal.version = (checklist.current.version or 0) + 1 if checklist.current else 1
+    proposal.cautions = to_accept(proposal, checklist.current)
+    proposal.version = next_version(checklist)
     proposal.text = write_card(changed(proposal.card, version=proposal.version))
     proposal.published_at, proposal.published_by = timezone.now(), user_behind(by)
     proposal.save()
@@ -62,12 +100,14 @@ def publish_card(*, scorecard: Scorecard, by: Actor, accepted: Collection[str] =
     return proposal
 
 
-def _still_as_seen(seen: Scorecard) -> Scorecard:
+def next_version(checklist: Checklist) -> int:
+    return (checklist.current.version or 0) + 1 if checklist.current else 1
+
+
+def _still_open(seen: Scorecard) -> Scorecard:
     now = Scorecard.objects.get(pk=seen.pk)
     if now.version:
         raise Refused(_("This card is already published, as version %d.") % now.version)
     if now.discarded_at:
         raise Refused(_("This proposal was discarded."))
-    if now.revision != seen.revision:
-        raise Refused(_("Someone changed this proposal after you opened it. Look at it again first."))
     return now

@@ -10,8 +10,9 @@ from accounts import audit
 from accounts.audit import Actor
 from checklists.access import lock_as_admin, user_behind
 from checklists.models import Draft
-from scoring.card import Card, Evidence, changed, write_card
+from scoring.card import Card, changed, write_card
 from scoring.library import mark_if_adapted
+from scoring.program.edits import after_editing
 
 
 @transaction.atomic
@@ -25,9 +26,8 @@ def edit_draft(*, checklist_id: UUID, edit: Callable[[Card], Card], by: Actor) -
     before, after = draft.card, changed(edit(draft.card), version=None)
     if after == before:
         return draft
-    if after.evidence == before.evidence and (after.slots, after.start) != (before.slots, before.start):
-        # Points changed by hand no longer come from the vote or data that the evidence describes.
-        after = changed(after, evidence=Evidence())
+    if after.evidence == before.evidence:
+        after = after_editing(before, after)
     draft.text = write_card(mark_if_adapted(after))
     draft.revision += 1
     draft.saved_at, draft.saved_by = timezone.now(), user_behind(by)

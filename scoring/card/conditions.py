@@ -75,6 +75,8 @@ class Condition(Part):
             raise ValueError("a condition makes exactly one test; join several with “any” or “all”")
         if (self.item is None) != bool(self.parts):
             raise ValueError("a test names its “item”, and “any” and “all” name none")
+        if None not in (self.above, self.at_least) or None not in (self.below, self.up_to):
+            raise ValueError("a condition has one lower limit and one upper limit at most")
         if self._depth() > MOST_NESTING:
             raise ValueError(f"conditions can be nested {MOST_NESTING} deep at most")
         return self

@@ -11,11 +11,11 @@ from scoring.program.groups import Group
 
 
 def with_points(card: Card, points: ArrayLike, start: float = 0) -> Card:
-    """The card holding other points, in the order of its slots, without all that described the old ones."""
+    """The card holding other points, in the order of its slots, without what described the old ones."""
     items = card.items_with(np.round(np.asarray(points, dtype=float), PLACES).tolist())
     return changed(
         card, items=items, start=start,
-        version=None, clamp=None, bands=(), risk=None, estimate=None, evidence=Evidence(),
+        version=None, clamp=None, bands=(), risk=None, estimate=None, evidence=Evidence(seen=card.evidence.seen),
     )  # fmt: skip
 
 

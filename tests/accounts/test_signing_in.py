@@ -75,6 +75,7 @@ def test_an_unreachable_mail_server_is_explained(people, client, settings, monke
     assert "mail server could not be reached" in response.text
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_second_factor_is_asked_for_until_the_command_removes_it(people, client, weighin):
     sign_in(client)
     client.post(reverse("account_reauthenticate"), {"password": PASSWORD})

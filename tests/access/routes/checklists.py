@@ -1,3 +1,4 @@
+from checklists.cards.actions import propose_card
 from checklists.members.actions import invite_member
 from tests.access.table import ADMINS, ANYONE, MEMBERS, SIGNED_IN, Route
 
@@ -15,6 +16,18 @@ def invitation(world):
     return {"invitation": world.checklist.member_invitations.get().pk}
 
 
+def published(world):
+    return {"card": world.scorecard.pk}
+
+
+def proposal(world):
+    return {
+        "card": propose_card(
+            checklist_id=world.checklist.pk, card=world.scorecard.card, by=world.people["admin"]
+        ).pk
+    }
+
+
 ROUTES = [
     Route("home", MEMBERS),
     Route("checklists:index", SIGNED_IN),
@@ -25,5 +38,18 @@ ROUTES = [
     Route("checklists:change_role", ADMINS),
     Route("checklists:revoke_invitation", ADMINS, invitation),
     Route("checklists:join", ANYONE, token),
-    Route("checklists:card", MEMBERS, lambda world: {"card": world.scorecard.pk}),
+    Route("checklists:draft", ADMINS),
+    Route("checklists:edit_item", ADMINS),
+    Route("checklists:edit_draft", ADMINS, lambda world: {"part": "bands"}),
+    Route("checklists:arrange_items", ADMINS),
+    Route("checklists:preview_draft", ADMINS),
+    Route("checklists:propose_draft", ADMINS),
+    Route("checklists:cards", MEMBERS),
+    Route("checklists:card", MEMBERS, published),
+    Route("checklists:card", ADMINS, proposal),
+    Route("checklists:item_history", MEMBERS, published),
+    Route("checklists:edit_proposal", ADMINS, lambda world: proposal(world) | {"part": "bands"}),
+    Route("checklists:publish", ADMINS, proposal),
+    Route("checklists:discard", ADMINS, proposal),
+    Route("checklists:revise", ADMINS, published),
 ]
