@@ -28,11 +28,11 @@ MOST_REQUEST_BYTES = 2_100_000_000
 def serve(listener: socket.socket, *, with_worker: bool) -> None:
     _prepare_database()
     server = waitress.create_server(get_wsgi_application(), sockets=[listener], **_server_options())
-    say(f"Weighin is running at {settings.SITE_URL}. Ctrl+C stops it.\nIts data is in {settings.DATA_DIR}.")
     if token := first_admin_token():
         print(
             f"Create the first admin with this one-time link: {site_link('first_admin', token)}", flush=True
         )
+    say(f"Weighin is running at {settings.SITE_URL}. Ctrl+C stops it.\nIts data is in {settings.DATA_DIR}.")
     connection.close()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _worker() if with_worker else nullcontext():

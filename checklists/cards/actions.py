@@ -6,7 +6,6 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from scoring.recalibration.cautions import cautions_for
 
 from accounts import audit
 from accounts.audit import Actor
@@ -16,6 +15,7 @@ from checklists.models import Checklist, Scorecard
 from scoring.card import Card, changed, write_card
 from scoring.library import mark_if_adapted
 from scoring.program import compile_card
+from scoring.recalibration.cautions import cautions_for
 
 
 @transaction.atomic
