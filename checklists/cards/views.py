@@ -10,14 +10,13 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from scoring.formats.edition import origin
 
 from accounts.refusals import Refused
 from checklists.access import MemberRequest, members_only
 from checklists.cards import actions
 from checklists.cards.display import band_rows, item_rows, ladder_rows
 from checklists.cards.lineage import lineage
-from checklists.drafts.actions import edit_draft
+from checklists.drafts.actions import replace_draft
 from checklists.editing.page import Edit, edit_part
 from checklists.editing.parts import PARTS
 from checklists.models import Checklist, Role, Scorecard
@@ -25,6 +24,7 @@ from checklists.models.scorecard import program_in
 from scoring.card.compare import ABOUT, differences
 from scoring.card.wording import describe
 from scoring.formats import FORMATS
+from scoring.formats.edition import origin
 
 
 class PublishForm(forms.Form):
@@ -139,9 +139,7 @@ def discard(request: MemberRequest, checklist: Checklist, card: UUID) -> HttpRes
 @require_POST
 def revise(request: MemberRequest, checklist: Checklist, card: UUID) -> HttpResponse:
     scorecard = _find(request, checklist, card)
-    if request.POST.get("revision") != str(checklist.draft.revision):
-        raise Refused(
-            _("Someone has changed the draft since you opened this page. Look at it before you replace it.")
-        )
-    edit_draft(checklist_id=checklist.pk, edit=lambda _draft: scorecard.card, by=request.user)
+    seen = request.POST.get("revision", "")[:12]
+    revision = int(seen) if seen.isdecimal() else 0
+    replace_draft(checklist_id=checklist.pk, card=scorecard.card, revision=revision, by=request.user)
     return redirect("checklists:draft", checklist.pk)

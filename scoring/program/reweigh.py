@@ -11,7 +11,7 @@ from scoring.program.groups import Group
 
 
 def with_points(card: Card, points: ArrayLike, start: float = 0) -> Card:
-    """The card holding other points, in the order of its slots, without what described the old ones."""
+    """The card with other points, in the order of its slots, and nothing that described the old ones."""
     items = card.items_with(np.round(np.asarray(points, dtype=float), PLACES).tolist())
     return changed(
         card, items=items, start=start,

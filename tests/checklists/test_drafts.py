@@ -1,11 +1,12 @@
 import random
+import re
 from urllib.parse import urlencode
 
 import pytest
 from bs4 import BeautifulSoup
 from django.urls import reverse
 
-from checklists.drafts.actions import edit_draft
+from checklists.drafts.actions import replace_draft
 from checklists.editing.boxes import Box, nest
 from checklists.editing.parts import PARTS, ItemPart
 from checklists.models import Checklist, Draft
@@ -37,7 +38,7 @@ def editor(client_of, checklist, people):
             return Draft.objects.get(pk=checklist.pk).card
 
         def hold(self, card):
-            edit_draft(checklist_id=checklist.pk, edit=lambda _: card, by=people["admin"])
+            replace_draft(checklist_id=checklist.pk, card=card, by=people["admin"])
 
         def url(self, part):
             if part in PARTS:
@@ -57,11 +58,15 @@ def editor(client_of, checklist, people):
 
 
 def test_every_part_of_every_card_survives_its_form(editor):
+    tried = set()
     for card in [*map(library_card, library_names()), *map(random_card, range(8))]:
         editor.hold(card)
-        # Items that differ only in their words would test nothing more.
-        shapes = {(item.kind, *sorted(item.model_fields_set)): item.key for item in card.items}
-        for name, part in [*PARTS.items(), *((key, ItemPart(key)) for key in shapes.values())]:
+        for name, part in [*PARTS.items(), *((key, ItemPart(key)) for key in card.by_key)]:
+            # Parts that use the same keys would test nothing more.
+            shape = frozenset(re.findall(r"'\w+':", str(part.stored(card))))
+            if (part.name, shape) in tried:
+                continue
+            tried.add((part.name, shape))
             assert part.applied(Box(nest(editor.open(name))), card) == card, (card.title, name)
 
 
