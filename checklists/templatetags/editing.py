@@ -43,10 +43,18 @@ def _moving(move: str) -> dict[str, str]:
 
 @register.simple_tag
 def line(
-    box: Box, label: str, hint: str = "", bare: bool = False, focus: Any = False, placeholder: str = ""
+    box: Box,
+    label: str,
+    hint: str = "",
+    bare: bool = False,
+    focus: Any = False,
+    placeholder: str = "",
+    after: str = "",
 ) -> SafeString:
     attributes = _naming(box, hint, value=box.typed, autofocus=bool(focus), placeholder=placeholder or False)
     control = format_html('<input class="form-control" autocomplete="off"{}>', flatatt(attributes))
+    if after:
+        control += format_html('<span class="after" aria-hidden="true">{}</span>', after)
     return _labelled(box, label, control, hint, bare)
 
 
