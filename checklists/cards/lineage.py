@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from scoring.formats.edition import origin
-
 from checklists.models import Scorecard
 from scoring.card import Card
 from scoring.card.wording import answer_rows
+from scoring.formats.edition import origin
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """One case, complete or not: its result, and the reason for every point."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from scoring.program.evaluate import Run
 from scoring.program.fields import BLANKS, DTYPES, special_field, unit_field
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Result:
     """Without a total, `low` and `high` are the totals still possible, and `band` is set if it is certain."""
 
@@ -38,6 +38,7 @@ class Result:
     missing: tuple[str, ...]  # still needed for a total
     withheld: tuple[str, ...]  # answered "not assessable"
     skipped: tuple[str, ...]  # not applying on the answers so far
+    run: Run = dataclasses.field(compare=False, repr=False)
 
 
 def score_case(program: Program, typed: Mapping[str, Any]) -> Result:
@@ -84,6 +85,7 @@ def score_case(program: Program, typed: Mapping[str, Any]) -> Result:
         missing=() if complete else _missing(program, skipped, answered | problems.keys() | set(withheld)),
         withheld=withheld,
         skipped=skipped,
+        run=run,
     )
 
 

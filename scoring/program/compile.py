@@ -1,7 +1,9 @@
 """A card compiled to one expression tree, with the range that it can reach."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -63,8 +65,12 @@ class Program:
 
     def amounts(self, answers: Answers) -> Floats:
         """Cases × slots. Before any clamp, a complete case's total is start + amounts @ card.slots."""
-        run = self.run(answers)
-        return np.hstack([run.amounts(self.branches[item.key]) for item in self.card.items if item.is_scored])
+        return self.amounts_of(self.run(answers))
+
+    @cached_property
+    def amounts_of(self) -> Callable[[Run], Floats]:
+        """`amounts` for cases that are being run already."""
+        return self.machine.amounts(self.branches[item.key] for item in self.card.items if item.is_scored)
 
     def total_from(self, points: float) -> float:
         """The total of a case whose answers earn these points between them."""

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -62,6 +62,28 @@ class Machine:
                 return self._apply(lambda x: round_half_away(x, places), inner)
             case tree.Logistic(inner):
                 return self._apply(lambda x: 1 / (1 + np.exp(-x)), inner)
+
+    def amounts(self, items: Iterable[Sequence[Branch]]) -> Callable[["Run"], Floats]:
+        """Code that gives cases × branches: how many times each case earns each of these items' points."""
+        width, parts = 0, []
+        for branches in items:
+            columns = [(branch.holds, tree.Const(width + at)) for at, branch in enumerate(branches)]
+            sizes = [(branch.holds, branch.times(1)) for branch in branches if branch.amount]
+            size = self._cases(sizes, tree.Const(1)) if sizes else self.prepare(tree.Const(1))
+            # A case that earns none of an item's points writes to a spare last column.
+            parts.append((self._cases(columns, tree.Const(-1)), size))
+            width += len(branches)
+
+        def gather(run: Run) -> Floats:
+            cases = np.size(first := next(iter(run.answers.values())))
+            rows = np.arange(cases) if np.ndim(first) else 0
+            amounts = np.zeros((cases, width + 1))
+            with np.errstate(invalid="ignore"):
+                for column, size in parts:
+                    amounts[rows, np.intp(column(run))] = size(run)
+            return amounts[:, :-1]
+
+        return gather
 
     def _apply(self, function: Callable[[Any], Any], node: tree.Node) -> Code:
         inner = self.prepare(node)
@@ -125,13 +147,3 @@ class Run(dict[str, Any]):
         with np.errstate(invalid="ignore", over="ignore"):
             value = self[step] = self.machine.steps[step](self)
         return value
-
-    def amounts(self, branches: Sequence[Branch]) -> Floats:
-        """Cases × branches: how many times each case earns each of one item's points."""
-        columns, taken = [], np.False_
-        with np.errstate(invalid="ignore"):
-            for branch in branches:
-                holds = self.machine.prepare(branch.holds)(self)
-                columns.append(np.where(holds & ~taken, self.machine.prepare(branch.times(1))(self), 0.0))
-                taken = taken | holds
-        return np.column_stack(columns)

@@ -50,8 +50,8 @@ class Group:
     @cached_property
     def amounts(self) -> Floats:
         """`cases()` × slots: how many times each case earns each of the group's points."""
-        run = Run(self._machine, self.cases())
-        return np.hstack([run.amounts(self._branches[item.key]) for item in self.scored])
+        gather = self._machine.amounts(self._branches[item.key] for item in self.scored)
+        return gather(Run(self._machine, self.cases()))
 
     def reach(self, given: Mapping[str, Answers] | None = None) -> tuple[float, float]:
         """The lowest and highest points that the group can give."""

@@ -14,8 +14,8 @@ def with_points(card: Card, points: ArrayLike, start: float = 0) -> Card:
     """The card with other points, in the order of its slots, and nothing that described the old ones."""
     items = card.items_with(np.round(np.asarray(points, dtype=float), PLACES).tolist())
     return changed(
-        card, items=items, start=start,
-        version=None, clamp=None, bands=(), risk=None, estimate=None, evidence=Evidence(seen=card.evidence.seen),
+        card, items=items, start=start, evidence=Evidence(seen=card.evidence.seen),
+        version=None, clamp=None, bands=(), risk=None, estimate=None,
     )  # fmt: skip
 
 
