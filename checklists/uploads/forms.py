@@ -78,4 +78,5 @@ class ReadingForm(forms.Form):
     def reading(self) -> Reading:
         chosen: dict[str, Any] = {name: value or None for name, value in self.cleaned_data.items()}
         codes = (code.strip() for code in re.split("[,;]", self.cleaned_data["missing"]))
-        return Reading(**chosen | {"missing": tuple(filter(None, codes))})
+        chosen["missing"] = tuple(filter(None, codes))
+        return Reading(**chosen)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+import polars as pl
 from django.utils.translation import gettext as _
 
 from scoring.card import Numeric
@@ -126,7 +127,9 @@ class MatchingForm:
         unit = self.data.get(control, remembered or named.units.get(box.name, ""))
         self._unseen |= bool(found) and len(units) > 1 and control not in self.data
         options = item.options if box.role == "answer" else box.options
-        cells = self.table.raw[found].head(200).drop_nulls().unique(maintain_order=True) if found else []
+        cells = (
+            self.table.raw[found].head(200).drop_nulls().unique(maintain_order=True) if found else pl.Series()
+        )
         labels = {"answer": "{}", "unit": _("{}: unit, row by row"), "special": _("{}: other answer")}
         row = Row(
             box=box,
@@ -135,7 +138,7 @@ class MatchingForm:
             column=column,
             suggested=box.name in self._suggested,
             lacking=box.name in self._lacking,
-            examples=", ".join(cell[:24] for cell in cells[:4]),
+            examples=" · ".join(cell[:24] for cell in cells[:4]),
             units=units if found else (),
             unit=unit if unit in units else "",
             unit_name=control,

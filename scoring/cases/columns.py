@@ -1,53 +1,116 @@
 """Reads a table's columns into a card's fields. Each distinct text is read once, as a form would read it."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.card import Numeric
+from scoring.card import Item, Numeric
 from scoring.card.base import fold
 from scoring.cases.answers import find_option, read_answer
 from scoring.cases.matching import Matching
 from scoring.errors import BadInput
+from scoring.formats.names import plain_codes
 from scoring.numbers import read_number
 from scoring.program import BLANK, UNREADABLE, Field, Program
-from scoring.program.fields import BLANKS, DTYPES, special_field, unit_field
+from scoring.program.fields import BLANKS, DTYPES, fields_of, special_field, unit_field
 from scoring.tables import Table
 from scoring.tables.distinct import distinct
 from scoring.tables.spelling import MISSING, MISSING_FIGURE
 
+# The values that one text gives to fields, and why it cannot be read.
+Meaning: TypeAlias = tuple[dict[str, Any], str | None]
+T = TypeVar("T")
 
-@dataclass
+_UNREAD = {"choice": UNREADABLE, "number": math.inf, "text": ""}
+_WORTH_THREADS = 100_000
+
+
 class Columns:
-    answers: dict[str, NDArray[Any]]
-    # Item key -> per row, why its cell could not be read, or null.
-    errors: dict[str, pl.Series] = field(default_factory=dict)
-    # Item key -> each text that could not be read -> in how many rows.
-    unknown: dict[str, dict[str, int]] = field(default_factory=dict)
+    """The answers of many cases, while they are being read."""
+
+    def __init__(self, program: Program, count: int) -> None:
+        self.count = count
+        self.answers = {name: box.blank(count) for name, box in program.fields.items()}
+        # Item key -> per case, why its answer could not be read, or null.
+        self.errors: dict[str, pl.Series] = {}
+        # Field name -> each text that could not be read -> how often.
+        self.unknown: dict[str, dict[str, int]] = {}
+
+    def fill(
+        self, box: Field, meanings: Mapping[str, Meaning], which: NDArray[Any], rows: Any = slice(None)
+    ) -> None:
+        """Give each of the rows the meaning at its position in `which`. One past the last is a blank."""
+        given, errors = zip(*meanings.values(), ({}, None), strict=True)
+        for name in {name for fields in given for name in fields}:
+            kind = box.kind if name == box.name else "choice"
+            values = np.array([fields.get(name, BLANKS[kind]) for fields in given], dtype=DTYPES[kind]).take(
+                which
+            )
+            answers = self.answers[name]
+            answers[rows] = values if name == box.name else np.where(values == BLANK, answers[rows], values)
+        if any(errors):
+            positions = np.full(self.count, len(meanings), dtype=np.uint32)
+            positions[rows] = which
+            found = pl.Series(errors, dtype=pl.String).gather(positions)
+            self.errors[box.item.key] = found.fill_null(self.errors.get(box.item.key, found))
+            counts = np.bincount(which, minlength=len(errors))
+            self.unknown[box.name] = {text: int(counts[at]) for at, text in enumerate(meanings) if errors[at]}
+
+
+def meaning_of(box: Field, text: str) -> Meaning:
+    try:
+        if not text:
+            return {}, None
+        if box.role == "answer":
+            return read_answer(box.item, text), None
+        if (position := find_option(box.options, text)) is not None:
+            return {box.name: position}, None
+        raise BadInput(f"“{text[:40]}” is not one of: {', '.join(option.code for option in box.options)}.")
+    except BadInput as error:
+        return {box.name: _UNREAD[box.kind]}, str(error)
+
+
+def boxes_of(item: Item) -> list[Field]:
+    """The number comes last, since a unit written after it outranks the unit's own box."""
+    return fields_of(item)[::-1]
+
+
+def each(work: Callable[[T], None], parts: Iterable[T], cases: int) -> None:
+    """Do independent parts, side by side if they are large: polars and numpy release the interpreter."""
+    if cases < _WORTH_THREADS:
+        list(map(work, parts))
+        return
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), 4)) as pool:
+        list(pool.map(work, parts))
 
 
 def read_columns(program: Program, table: Table, matching: Matching) -> Columns:
-    read = Columns({name: box.blank(len(table)) for name, box in program.fields.items()})
-    # A unit written after the number outranks the unit's column, and that outranks the header.
-    for name, box in sorted(program.fields.items(), key=lambda pair: pair[1].role == "answer"):
-        if column := matching.columns.get(name):
-            _read_column(read, box, table, column, matching.values.get(name, {}))
-    for key, unit in matching.units.items():
-        if (box := program.fields.get(unit_field(key))) is not None:
-            units = read.answers[box.name]
-            units[units == BLANK] = [option.code for option in box.options].index(unit)
-    for item in program.card.items:
-        for position, special in enumerate(item.special, len(item.options) - len(item.special)):
-            if special.blank:
-                picks = read.answers[special_field(item.key) if isinstance(item, Numeric) else item.key]
-                unanswered = np.isnan(read.answers[item.key]) if isinstance(item, Numeric) else True
-                picks[(picks == BLANK) & unanswered] = position
+    read = Columns(program, len(table))
+
+    def read_item(item: Item) -> None:
+        for box in boxes_of(item):
+            if column := matching.columns.get(box.name):
+                _read_column(read, box, table, column, matching.values.get(box.name, {}))
+        if isinstance(item, Numeric) and item.other_units and item.key in matching.units:
+            units = read.answers[unit_field(item.key)]
+            units[units == BLANK] = item.units.index(matching.units[item.key])
+        _fill_blanks(read, item)
+
+    each(read_item, program.card.items, len(table))
     return read
+
+
+def _fill_blanks(read: Columns, item: Item) -> None:
+    for position, special in enumerate(item.special, len(item.options) - len(item.special)):
+        if special.blank:
+            picks = read.answers[special_field(item.key) if isinstance(item, Numeric) else item.key]
+            unanswered = np.isnan(read.answers[item.key]) if isinstance(item, Numeric) else True
+            picks[(picks == BLANK) & unanswered] = position
 
 
 def _read_column(read: Columns, box: Field, table: Table, column: str, recoded: Mapping[str, str]) -> None:
@@ -56,49 +119,31 @@ def _read_column(read: Columns, box: Field, table: Table, column: str, recoded: 
     if box.kind == "number":
         codes = (*recoded, *(name for o in box.item.options for name in (o.code, o.label, *o.matches)))
         read.answers[box.name], rows, cells = table.plain_numbers(column, codes)
-        if not len(cells):
-            return
-    found, which = distinct(cells)
-    texts = found.to_list()
-    meanings, errors = zip(*_meanings(box, texts, recoded, table.reading.missing), strict=True)
-    for name in {name for meaning in meanings for name in meaning}:
-        answers = read.answers[name]
-        kind = box.kind if name == box.name else "choice"
-        values = np.array([meaning.get(name, BLANKS[kind]) for meaning in meanings], dtype=DTYPES[kind])[
-            which
-        ]
-        answers[rows] = values if name == box.name else np.where(values == BLANK, answers[rows], values)
-    if any(errors):
-        positions = np.full(len(table), len(texts), dtype=np.uint32)
-        positions[rows] = which
-        found = pl.Series(errors, dtype=pl.String).gather(positions)
-        read.errors[box.item.key] = found.fill_null(read.errors.get(box.item.key, found))
-        counts = np.bincount(which, minlength=len(errors))
-        read.unknown[box.name] = {text: int(counts[at]) for at, text in enumerate(texts) if errors[at]}
+    if len(cells):
+        texts, which = distinct(cells)
+        read.fill(box, _cell_meanings(box, texts.to_list(), recoded, table.reading.missing), which, rows)
 
 
-def _meanings(
-    box: Field, texts: list[str], recoded: Mapping[str, str], codes: tuple[str, ...]
-) -> Iterator[tuple[dict[str, Any], str | None]]:
-    """For each text and then for null: the values that it gives to fields, and why it is unreadable."""
-    recoded = {_code(text): answer for text, answer in recoded.items()}
+def _cell_meanings(
+    box: Field, cells: Sequence[str], recoded: Mapping[str, str], codes: Sequence[str]
+) -> dict[str, Meaning]:
+    """Beyond what a form takes, a table has codes of its own and spellings of a missing value."""
+    answers = {_code(text): answer for text, answer in recoded.items()}
     missing = set(map(_code, codes))
-    for cell in texts:
-        text = (recoded.get(_code(cell), cell) if recoded else cell).strip()
-        try:
-            # A code that the user declares outranks a number, but never a level of the card.
-            declared = missing and _code(text) in missing and find_option(_options(box), text) is None
-            yield {} if declared or not text else _meaning(box, text), None
-        except BadInput as error:
-            if fold(text) in (MISSING_FIGURE if box.kind == "number" else MISSING):
-                yield {}, None
-            else:
-                yield {box.name: {"choice": UNREADABLE, "number": math.inf, "text": ""}[box.kind]}, str(error)
-    yield {}, None
-
-
-def _options(box: Field) -> Any:
-    return box.item.options if box.role == "answer" else box.options
+    options = box.item.options if box.role == "answer" else box.options
+    exported = {stand_in: code for code, stand_in in plain_codes(box).items()}
+    spellings = MISSING_FIGURE if box.kind == "number" else MISSING
+    meanings: dict[str, Meaning] = {}
+    for cell in cells:
+        text = (answers.get(_code(cell), cell) if answers else cell).strip()
+        meaning = meaning_of(box, exported.get(text, text))
+        # A code for "no answer" outranks a number, but never an answer that the card declares.
+        if (missing and _code(text) in missing and find_option(options, text) is None) or (
+            meaning[1] and fold(text) in spellings
+        ):
+            meaning = {}, None
+        meanings[cell] = meaning
+    return meanings
 
 
 def _code(text: str) -> str | float:
@@ -106,11 +151,3 @@ def _code(text: str) -> str | float:
         return read_number(text)
     except BadInput:
         return fold(text)
-
-
-def _meaning(box: Field, text: str) -> dict[str, Any]:
-    if box.role == "answer":
-        return read_answer(box.item, text)
-    if (position := find_option(box.options, text)) is None:
-        raise BadInput(f"“{text[:40]}” is not one of: {', '.join(option.code for option in box.options)}.")
-    return {box.name: position}

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from scoring.card import Card, Item, Numeric
 from scoring.card.model import keys_read
 from scoring.errors import BadInput
+from scoring.formats.names import identifiers
 from scoring.program import Field, Program
 from scoring.tables import Table
 from scoring.tables.spelling import name_key
@@ -39,9 +40,17 @@ def match_columns(program: Program, table: Table, given: Matching | None = None)
     given = given or Matching()
     _check(program, given)
     columns = {name: column and table.column(column) for name, column in given.columns.items()}
-    # Keys come before labels, and exact names before loose ones.
-    for names, key in ((_keys, name_key), (_labels, name_key), (_keys, _loose), (_labels, _loose)):
-        columns |= _unrivalled(program, table, columns, names, key)
+    exported = identifiers(program.fields)
+    rounds: list[tuple[Callable[[Field], list[str]], Callable[[str], str]]] = [
+        (_keys, name_key),
+        (_labels, name_key),
+        (lambda box: [exported[box.name]], name_key),
+        (_keys, _loose),
+        (_labels, _loose),
+    ]
+    for names, key in rounds:
+        if len(columns) < len(program.fields):
+            columns |= _unrivalled(program, table, columns, names, key)
     units = {}
     for name, column in columns.items():
         item = program.fields[name].item
@@ -144,7 +153,8 @@ def _loose(name: str) -> str:
 
 def _spellings(box: Field, name: str) -> list[str]:
     if box.role != "answer":
-        return [f"{name}#{box.role}", f"{name} {box.role}"]
+        words = ("unit", "units") if box.role == "unit" else ("special", "other answer")
+        return [f"{name}{between}{word}" for word in words for between in ("#", " ", ": ")]
     units = box.item.units if isinstance(box.item, Numeric) and box.item.unit else ()
     return [name, *(f"{name} ({unit})" for unit in units)]
 

@@ -40,6 +40,7 @@ def read_outcome(
     column = table.column(column)
     cells = table.raw[column].str.strip_chars()
     declared = {_kind(value) for value in (*no_event, *([] if event is None else [event]))}
+    declared |= {"-"} if "+" in declared else set()
     known = set(table.texts(column).unique())
     kinds = {text: _kind(text) for text in cells.drop_nulls().unique(maintain_order=True)}
     kinds = {t: k for t, k in kinds.items() if k in declared or (t in known and k not in _UNKNOWN)}

@@ -157,7 +157,8 @@ def _any_body(body: bytes, separator: str, header: list[str], before: int) -> Bo
     width = len(header)
     named = max(at + 1 for at, name in enumerate(header) if name.strip())
     records = (record for record in _records(body, separator, before) if any(map(str.strip, record[2])))
-    frames, lines, usual = [pl.DataFrame(schema=_schema(width))], [], None
+    frames, usual = [pl.DataFrame(schema=_schema(width))], 0
+    lines: list[int] = []
     while batch := list(itertools.islice(records, _CELLS_AT_ONCE // width + 1)):
         usual = usual or len(batch[0][2])
         for line, _, cells in batch:

@@ -20,8 +20,9 @@ class Unsettled(Exception):
         whole, decimal = digits.replace(",", "").replace(".", ""), digits.replace(",", ".")
         self.row = row
         self.question = f"“{digits}” could mean {whole} or {decimal}."
+        small = f"between {whole[:-3]} and {int(whole[:-3]) + 1}"
         self.choices = {
-            name: f"{digits} is {decimal if mark in digits else whole} (decimal {name})"
+            name: f"{digits} is {small if mark in digits else whole} (decimal {name})"
             for name, (mark, _) in _MARKS.items()
         }
 
@@ -45,9 +46,9 @@ def may_group_with_points(cells: pl.DataFrame, separator: str) -> bool:
 
 
 def split(
-    cells: pl.Series, reading: Reading, codes: tuple[str, ...], doubts_points: bool, is_typed: bool
+    cells: pl.Series, reading: Reading, codes: tuple[str, ...], doubts_points: bool, separator: str
 ) -> tuple[Floats, NDArray[np.intp], pl.Series]:
-    """See `Table.plain_numbers`. `is_typed` says that the cells come from a workbook or a frame."""
+    """See `Table.plain_numbers`. A workbook or a frame has no separator."""
     reserved = pl.Series([*codes, *reading.missing], dtype=pl.String)
     present = cells.is_not_null().to_numpy()
     values = _plain(cells, reserved)
@@ -71,7 +72,7 @@ def split(
     either = point & comma & digits.str.contains("[.,]")
     mark = reading.decimal
     if mark is None and either.any():
-        mark = _settled(digits, either, doubts_points, is_typed)
+        mark = _settled(digits, either, doubts_points, separator)
         if mark is None:
             first = int(either.arg_true()[0])
             raise Unsettled(int(rows[np.argmax(which == first)]), digits[first])
@@ -93,11 +94,16 @@ def _plain(cells: pl.Series, reserved: pl.Series) -> Floats:
     return values
 
 
-def _settled(digits: pl.Series, either: pl.Series, doubts_points: bool, is_typed: bool) -> str | None:
+def _settled(digits: pl.Series, either: pl.Series, doubts_points: bool, separator: str) -> str | None:
     shown = _marks_shown(digits)
     if not shown and not doubts_points:
         return "point"
-    # A workbook or a frame writes its true numbers with a point, whatever its text cells use.
-    if shown == {"comma"} and is_typed and digits.filter(either).str.contains(".", literal=True).any():
-        return None
+    if (
+        shown == {"comma"}
+        and separator != ";"
+        and digits.filter(either).str.contains(".", literal=True).any()
+    ):
+        # One stray 2,5 must not multiply 1.234 by a thousand. A workbook's true numbers always have a point.
+        grouped = digits.filter(~either).str.contains(".", literal=True).any()
+        return "comma" if grouped and separator else None
     return shown.pop() if len(shown) == 1 else None

@@ -51,7 +51,7 @@ def head_of(file: IO[bytes], size: int = 4_000_000) -> tuple[bytes, bool]:
     content = file.read(size)
     if len(content) < size or content.startswith(_ZIP):
         return content + file.read(), True
-    end = content.rfind(b"\n")
+    end = content.rfind(b"\n", 0, -1)
     quotes = content.count(b'"', 0, end)
     while end > 0 and quotes % 2:
         end, after = content.rfind(b"\n", 0, end), end

@@ -95,9 +95,7 @@ class Table:
         """
         column = self.column(name)
         try:
-            return figures.split(
-                self.raw[column], self.reading, codes, self._doubts_points, not self.separator
-            )
+            return figures.split(self.raw[column], self.reading, codes, self._doubts_points, self.separator)
         except figures.Unsettled as doubt:
             question = f"{self.where(doubt.row, column)}: {doubt.question}"
             raise Ambiguous(question, "decimal", doubt.choices) from None

@@ -31,7 +31,9 @@ def check_workbook(content: bytes) -> None:
                 )
             archive.getinfo("xl/workbook.xml")
             area = sum(_area(archive, part) for part in archive.infolist())
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, RuntimeError, OSError):
+    except BadInput:
+        raise
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, OSError, ValueError):
         raise BadInput(_DAMAGED) from None
     if area > limits.MOST_SHEET_CELLS:
         raise BadInput(

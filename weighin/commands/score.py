@@ -25,6 +25,8 @@ def run(args: argparse.Namespace) -> None:
     program = compile_card(open_card(args.card))
     table = table_from(args.cases, args, expects=names_of(program.card))
     cases = read_cases(program, table, matching_from(args))
+    for note in cases.notes:
+        print(f"{table.name}: {note}", file=sys.stderr)
     write_csv(cases.scored(), sys.stdout.buffer)
     if excluded := cases.excluded:
         reasons = ", ".join(f"{count:,} with {REASONS[reason]}" for reason, count in excluded.items())

@@ -1,0 +1,1 @@
+"""The commands as functions, for polars and pandas frames. `scoring` exports them."""

@@ -1,0 +1,27 @@
+"""Building a card from data in a notebook."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scoring.derivation import run
+from scoring.derivation.plan import make_plan
+from scoring.notebook.cases import table_of
+from scoring.tables import Reading
+
+
+def derive(
+    data: Any,
+    outcome: str,
+    *,
+    event: Any = None,
+    no_event: Sequence[Any] = (),
+    reading: Reading | None = None,
+    **plan: Any,
+) -> run.Derivation:
+    """`.card` is the card and `.result` its held-out figures.
+
+    Further keywords are those of `Plan`, such as `method`, `items`, `max_points` and `columns`.
+    """
+    table = table_of(data, reading, [outcome])
+    events = {"event": "" if event is None else str(event), "no_event": list(map(str, no_event))}
+    return run.derive(table, make_plan({"outcome": table.column(outcome), **events, **plan}))
