@@ -59,7 +59,7 @@ class Expert(models.Model):
     # False while someone who came with the join code waits for the chair.
     admitted = models.BooleanField(default=True)
     left = models.CharField(max_length=10, choices=Left, blank=True)
-    # Rises with each new invitation. Links and answers belong to one issue.
+    # Rises with each new invitation, which ends the earlier links.
     issue = models.PositiveIntegerField(default=1)
     consented_at = models.DateTimeField(null=True)
     # Both are empty until this issue's invitation is claimed.
@@ -95,7 +95,9 @@ class Round(models.Model):
     number = models.PositiveIntegerField()
     kind = models.CharField(max_length=20)
     text = models.TextField()
-    # The scorecard that the text was copied from. Without one, it came from the draft.
+    # Until it opens, such a round follows the draft.
+    from_draft = models.BooleanField(default=False)
+    # The scorecard that the text was copied from, if any.
     source = models.ForeignKey(Scorecard, models.PROTECT, null=True, related_name="+")
     # The settings that belong to its kind.
     rules = models.JSONField(default=dict)
@@ -175,6 +177,7 @@ class Ballot(models.Model):
     group = models.CharField(max_length=100, blank=True)
     weight = models.FloatField(default=1)
     recused = models.JSONField(default=list)
+    link_digest = models.CharField(max_length=64, blank=True, db_index=True)
     # Field name -> [what was typed, when, in milliseconds]. Reissuing the invitation empties it.
     answers = models.JSONField(default=dict)
     # The last complete state since the expert finished. This is what counts.
@@ -183,6 +186,8 @@ class Ballot(models.Model):
     shown = models.JSONField(null=True)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    # It was cast through an earlier invitation, so whoever holds the new one may not see it.
+    sealed = models.BooleanField(default=False)
     # Its expert left while the round was open.
     excluded = models.BooleanField(default=False)
     # Set at closing. A save locks only this row, so savers wait for the close but not for each other.

@@ -1,0 +1,1 @@
+"""The expert's side: claiming an invitation, voting and withdrawing."""

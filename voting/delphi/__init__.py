@@ -1,0 +1,1 @@
+"""What happens between rounds: feedback, moderation and changes to the items."""

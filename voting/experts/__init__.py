@@ -1,0 +1,1 @@
+"""The panel: its experts, their invitations and their mail."""

@@ -1,0 +1,1 @@
+"""The live room: joining, the projector and the phones that follow it."""

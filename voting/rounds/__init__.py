@@ -1,0 +1,1 @@
+"""Preparing, opening, amending and closing rounds, and reading their results."""
