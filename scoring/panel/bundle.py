@@ -13,9 +13,10 @@ from scoring.card import Card, changed, make_card
 from scoring.card.base import Number, Part
 from scoring.errors import BadInput
 from scoring.numbers import Floats
+from scoring.panel.averages import average
 from scoring.panel.ballots import FEWEST_UNNAMED, Ballot
 from scoring.panel.points import aggregate
-from scoring.panel.pooling import average, scaled
+from scoring.panel.pooling import scaled
 from scoring.panel.swings import Weighing
 from scoring.panel.swings import weighing as weighing_of
 from scoring.panel.tally import Tally, card_from

@@ -6,10 +6,9 @@ import numpy as np
 
 from scoring.errors import BadInput
 from scoring.numbers import Floats
+from scoring.panel.averages import average, average_many
 
 METHODS = {"mean": "Mean", "median": "Median", "trimmed": "Trimmed mean"}
-# The share of the panel's weight that the trimmed mean drops at each end.
-TRIM = 0.2
 _MOST_STEPS = 5000
 
 
@@ -49,8 +48,8 @@ def pool(shares: Floats, counts: Floats, method: str) -> Floats:
     pooled = _settled_mean(shares, counts)
     if method == "mean":
         return pooled
-    stride = 0.5 if np.isnan(shares).any() else 1
-    for _ in range(_MOST_STEPS):
+    complete = not np.isnan(shares).any()
+    for turn in range(_MOST_STEPS):
         middle = average(scaled(shares, pooled), counts, method)
         if not middle.sum() > 1e-12:
             raise BadInput(
@@ -58,10 +57,10 @@ def pool(shares: Floats, counts: Floats, method: str) -> Floats:
                 "to different items. Pool with the mean."
             )
         step = middle / middle.sum() - pooled
-        if stride == 1 or np.abs(step).max() < 1e-14:
+        if complete or np.abs(step).max() < 1e-14:
             return pooled + step
         # Half steps keep ballots that hardly overlap from sending the weights back and forth for ever.
-        pooled = pooled + stride * step
+        pooled = pooled + (step if turn < 20 else step / 2)
     raise BadInput(
         f"The ballots overlap too little for a {METHODS[method].lower()} to settle. Pool with the mean."
     )
@@ -78,47 +77,6 @@ def _settled_mean(shares: Floats, counts: Floats) -> Floats:
     return np.linalg.solve(system, np.eye(len(flow))[-1]).clip(min=0)
 
 
-def average(values: Floats, counts: Floats, method: str) -> Floats:
-    """The weighted mean, median or trimmed mean of each column, leaving out NaN; NaN if that is all.
-
-    `values` is ballots × columns. `counts` is one weight for each ballot, or panels × ballots.
-    """
-    judged = ~np.isnan(values)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        if method == "mean":
-            return counts @ np.nan_to_num(values) / (counts @ judged)
-        order = np.argsort(values, axis=0)
-        ordered = np.nan_to_num(np.take_along_axis(values, order, axis=0))
-        if counts.ndim == 1:
-            return _central(
-                ordered, np.cumsum(counts[order] * np.take_along_axis(judged, order, 0), 0), method
-            )
-        by_ballot = np.ascontiguousarray(counts.T)
-        result = np.full((len(counts), values.shape[1]), np.nan)
-        for column, size in enumerate(judged.sum(axis=0)):
-            if size:
-                running = by_ballot[order[:size, column]]
-                for before, this in zip(running, running[1:], strict=False):  # noqa: RUF007
-                    this += before
-                result[:, column] = _central(ordered[:size, column, None], running, method)
-        return result
-
-
-def _central(ordered: Floats, running: Floats, method: str) -> Floats:
-    """Down each column: `ordered` values, and the `running` total of their weights."""
-    total = running[-1]
-    if method == "median":
-        below = (running < total * (0.5 - 1e-12)).sum(axis=0)
-        above = np.minimum((running <= total * (0.5 + 1e-12)).sum(axis=0), len(running) - 1)
-        both = np.take_along_axis(ordered, np.stack([below, above]), axis=0)
-        return np.where(total > 0, both.mean(axis=0), np.nan)
-    # A ballot that straddles the cut counts in part, so that any number of ballots is trimmed alike.
-    kept = np.clip(running, total * TRIM, total * (1 - TRIM))
-    drops = ordered - np.vstack([ordered[1:], np.zeros_like(ordered[:1])])
-    summed = np.einsum("ij,ij->j", kept, np.broadcast_to(drops, kept.shape)) - total * TRIM * ordered[0]
-    return (summed / (total * (1 - 2 * TRIM))).clip(min=0)
-
-
 def pool_many(shares: Floats, panels: Floats, method: str, pooled: Floats) -> Floats:
     """`pool` for each row of `panels` (× ballots), starting from the whole panel's answer, `pooled`.
 
@@ -127,7 +85,7 @@ def pool_many(shares: Floats, panels: Floats, method: str, pooled: Floats) -> Fl
     """
     judged = ~np.isnan(shares)
     if method != "mean":
-        return _normalised(average(scaled(shares, pooled), panels, method), pooled)
+        return _normalised(average_many(scaled(shares, pooled), panels, method), pooled)
     partial = ~judged.all(axis=1)
     if not partial.any():
         return _normalised(panels @ shares, pooled)

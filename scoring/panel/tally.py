@@ -9,8 +9,9 @@ import numpy as np
 from scoring.card import Card, Item, changed
 from scoring.errors import BadInput
 from scoring.numbers import PLACES, Floats
+from scoring.panel.averages import average, average_many
 from scoring.panel.ballots import Ballot, as_arrays, expert_weights
-from scoring.panel.pooling import METHODS, average, check_linked, pool
+from scoring.panel.pooling import METHODS, check_linked, pool
 from scoring.panel.swings import Weighing
 from scoring.program.reweigh import to_hundred
 
@@ -58,7 +59,7 @@ class Tally:
         if panels is None:
             pooled = average(self.positions, self.counts, method)
             return np.where(np.isnan(pooled), [middle.default for middle in self.weighing.middles], pooled)
-        pooled = average(self.positions, panels, method)
+        pooled = average_many(self.positions, panels, method)
         return np.where(np.isnan(pooled), self.placed(method), pooled)
 
 

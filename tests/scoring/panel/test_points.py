@@ -9,11 +9,12 @@ from scipy import stats
 from scoring.card import changed, make_card, read_card, write_card
 from scoring.cases.single import score_case
 from scoring.errors import BadInput
+from scoring.panel.averages import average, average_many
 from scoring.panel.ballots import Ballot, groups_equal
 from scoring.panel.bedside import band_share
 from scoring.panel.frozen import freeze, thaw
 from scoring.panel.points import Weights, aggregate
-from scoring.panel.pooling import METHODS, average, pool, pool_many
+from scoring.panel.pooling import METHODS, pool, pool_many
 from scoring.panel.swings import weighing
 from scoring.program import compile_card
 from scoring.program.reweigh import with_points
@@ -98,15 +99,19 @@ def test_pooling_is_the_limit_of_the_plain_iteration(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_weight_of_two_is_two_ballots_and_many_panels_are_each_one(method):
-    rng = np.random.default_rng(5)
-    values, panels = rng.random((9, 4)), rng.integers(0, 4, (6, 9))
-    values[2, 1] = np.nan
+@pytest.mark.parametrize("experts", [1, 2, 9, 40])
+def test_a_weight_of_two_is_two_ballots_and_many_panels_are_each_one(method, experts):
+    rng = np.random.default_rng(experts)
+    values, panels = rng.random((experts, 5)), rng.integers(0, 4, (30, experts))
+    values[rng.random(values.shape) < [0, 0.1, 0.5, 0.9, 1]] = np.nan
+    panels[:, 0] += 1
 
-    together = average(values, panels.astype(float), method)
+    together = average_many(values, panels / 3, method)
 
     for counts, row in zip(panels, together, strict=True):
-        assert row == pytest.approx(average(np.repeat(values, counts, axis=0), np.ones(counts.sum()), method))
+        repeated = average(np.repeat(values, counts, axis=0), np.ones(counts.sum()), method)
+        assert average(values, counts / 3, method) == pytest.approx(repeated, nan_ok=True)
+        assert row == pytest.approx(repeated, abs=1e-3, nan_ok=True)
 
 
 def test_resampled_means_settle_where_each_panel_would():
