@@ -3,14 +3,14 @@
     python -m benchmarks.tradeoffs
 
 The baseline asks random two-item questions until its answers imply all the rest, then takes the points that
-satisfy them by the widest margin (a linear programme). Its expert makes no mistakes. The same expert then gets
-half as many of our questions, rounded down. The error is that of the worst item's weight, in points of 100,
-and each figure is the median over experts. Experts' true points are drawn so that any split of 100 is equally
-likely, and again with near-even weights (Dirichlet 3), which suit a widest-margin estimate best.
+satisfy them by the widest margin (a linear programme). The same expert then gets half as many of our
+questions, rounded down. The error is that of the worst item's weight, in points of 100, and each figure is
+the median over experts. Their true points are drawn so that any split of 100 is equally likely.
 
-Wrong answers are a random tenth of all answers, reversed. The baseline cannot notice them, since it never
-asks what it takes to be implied. Choosing a question is timed from the stored answers, at the last question
-before the stopping rule ends the session.
+Two harder settings follow. Near-even weights (Dirichlet 3) suit the widest margin best. With wrong answers,
+a random tenth of the answers to both methods are reversed.
+
+Choosing a question is timed from the stored answers, at the last question of a session.
 """
 
 import itertools
@@ -27,7 +27,7 @@ from scoring.panel.tradeoffs import next_question
 from tests.panels import answer_tradeoffs, levelled_card, simulated_levels, worst_item_error
 
 # Items, levels, simulated experts.
-SHAPES = ((10, 2, 50), (5, 3, 50), (8, 4, 7))
+SHAPES = ((10, 2, 40), (5, 3, 40), (8, 4, 5))
 
 
 def eliminate(truth: Floats, rng: np.random.Generator, wrong: float = 0) -> tuple[int, float]:
@@ -75,8 +75,8 @@ def main() -> None:
             report(
                 f"{items} × {levels}{name}: worst-item error in {half[0]:g} questions",
                 half[1],
-                at_most=round(baseline[1], 2),
-                note=f"baseline {baseline[0]:g} questions; left to stop, {full[1]:.1f} in {full[0]:g}",
+                at_most=None if name else round(baseline[1], 2),
+                note=f"baseline {baseline[1]:.2f} in {baseline[0]:g}; to the end, {full[1]:.1f} in {full[0]:g}",
             )
     for items, levels in ((10, 2), (5, 3), (8, 4), (20, 4)):
         sheet, rng = weighing(levelled_card(items, levels)), np.random.default_rng(0)

@@ -15,10 +15,14 @@ from scipy.special import ndtr
 
 from scoring.numbers import Floats
 
+# What is expected of an expert before their answers show more: the chance of a slip, and, as shares of the
+# average swing, the blur on a difference and what passes for "about equal".
 SLIP = 0.05
-# As shares of the average swing: the blur on a difference, and what passes for "about equal".
-NOISE = 0.05
+NOISE = 0.08
 ABOUT_EQUAL = 0.15
+# The logarithms of the factors by which an expert's own noise and slips may differ from those.
+_FACTORS = np.array(np.meshgrid(np.linspace(-2, 2, 13), np.linspace(-1.5, 1.25, 12))).reshape(2, -1)
+_REVIEWS = (8, 14, 20)
 # Cutting off negative steps narrows a normal prior, so it starts this much wider.
 _WIDER = 1.5
 _SWEEPS = 30
@@ -29,14 +33,15 @@ class Belief:
     mean: Floats
     covariance: Floats
     noise: float
+    slip: float
 
     def gains(self, difference: Floats, variance: Floats) -> Floats:
         """For comparisons with this expected difference and variance: the expected fall in the variance of
         any quantity, for each unit of its squared covariance with the difference."""
         spread = variance + self.noise**2
         z = difference / np.sqrt(spread)
-        chance = SLIP + (1 - 2 * SLIP) * ndtr(z)
-        return np.exp(-z * z) * (1 - 2 * SLIP) ** 2 / (2 * math.pi * chance * (1 - chance) * spread)
+        chance = _chance(z, self.slip)
+        return np.exp(-z * z) * (1 - 2 * self.slip) ** 2 / (2 * math.pi * chance * (1 - chance) * spread)
 
 
 def fit(steps: Sequence[int], greater: Floats, equal: Floats) -> Belief:
@@ -46,7 +51,8 @@ def fit(steps: Sequence[int], greater: Floats, equal: Floats) -> Belief:
     rows = np.vstack([np.eye(size), greater, equal])
     ordered = size + len(greater)
     blur = np.square(np.repeat([0, NOISE * swing, ABOUT_EQUAL * swing], [size, len(greater), len(equal)]))
-    slip = np.repeat([1e-12, SLIP], [size, len(greater)])
+    slips = np.repeat([1e-12, SLIP], [size, len(greater)])
+    noise, slip = NOISE * swing, SLIP
     # Each row becomes a normal factor in its own direction, with this precision and precision × mean.
     precision, pull = np.zeros(len(rows)), np.zeros(len(rows))
     offset, loads, identity = rows @ centre, rows @ root, np.eye(size)
@@ -59,8 +65,11 @@ def fit(steps: Sequence[int], greater: Floats, equal: Floats) -> Belief:
         # The belief without each factor, and how the true likelihood would move it.
         rest = np.maximum(1 - variance * precision, 1e-9)
         mean, variance = (mean - variance * pull) / rest, variance / rest
+        if sweep in _REVIEWS:
+            noise, slip = _manner(mean[size:ordered], variance[size:ordered], swing)
+            blur[size:ordered], slips[size:] = noise**2, slip
         width = np.sqrt(variance + blur)
-        slope, bend = _above(mean[:ordered] / width[:ordered], slip)
+        slope, bend = _above(mean[:ordered] / width[:ordered], slips)
         if len(equal):
             near = _near(mean[ordered:] / width[ordered:], ABOUT_EQUAL * swing / width[ordered:])
             slope, bend = np.append(slope, near[0]), np.append(bend, near[1])
@@ -70,13 +79,25 @@ def fit(steps: Sequence[int], greater: Floats, equal: Floats) -> Belief:
         stride = 0.5 if sweep < _SWEEPS // 2 else 0.3
         precision += stride * (bend / kept - precision)
         pull += stride * ((slope + mean * bend) / kept - pull)
-    return Belief(centre + root @ shift, root @ covariance @ root.T, NOISE * swing)
+    return Belief(centre + root @ shift, root @ covariance @ root.T, noise, slip)
+
+
+def _chance(z: Floats, slip: Floats | float) -> Floats:
+    return slip + (1 - 2 * slip) * ndtr(z)
+
+
+def _manner(mean: Floats, variance: Floats, swing: float) -> tuple[float, float]:
+    """The noise and the chance of a slip under which the other answers best foretell each answer."""
+    noise, slip = np.exp(_FACTORS[0]) * NOISE * swing, np.exp(_FACTORS[1]) * SLIP
+    z = mean[:, None] / np.sqrt(variance[:, None] + noise**2)
+    best = (np.log(_chance(z, slip)).sum(axis=0) - np.square(_FACTORS).sum(axis=0) / 2).argmax()
+    return float(noise[best]), float(slip[best])
 
 
 def _above(z: Floats, slip: Floats) -> tuple[Floats, Floats]:
     """The first and minus the second derivative in z of the log chance of the answer "greater"."""
     z = z.clip(min=-5)
-    slope = (1 - 2 * slip) * np.exp(-z * z / 2) / math.sqrt(2 * math.pi) / (slip + (1 - 2 * slip) * ndtr(z))
+    slope = (1 - 2 * slip) * np.exp(-z * z / 2) / math.sqrt(2 * math.pi) / _chance(z, slip)
     return slope, slope * (slope + z)
 
 

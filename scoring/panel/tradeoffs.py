@@ -21,7 +21,7 @@ from scoring.panel.swings import Middle, Swing, Weighing
 CHOICES = ("left", "right", "equal")
 FEWEST_SWINGS = 3
 MOST_STEPS = 60
-# Questions end when the typical swing is known to this many points (one standard deviation).
+# Questions end when every level is known to this many points (one standard deviation).
 PRECISE = 2.0
 _CANDIDATES = 6000
 _MOST_MOVES = 150
@@ -199,7 +199,7 @@ def _rungs(swing: Swing) -> list[Middle]:
 
 
 def _doubt(belief: Belief, levels: Floats) -> float:
-    return float(np.sqrt(np.mean(np.einsum("ij,ij->i", levels @ belief.covariance, levels))))
+    return float(np.sqrt(np.max(np.einsum("ij,ij->i", levels @ belief.covariance, levels))))
 
 
 def _code(found: Sequence[Contrast]) -> str:
