@@ -76,7 +76,8 @@ def main() -> None:
                 f"{items} × {levels}{name}: worst-item error in {half[0]:g} questions",
                 half[1],
                 at_most=None if name else round(baseline[1], 2),
-                note=f"baseline {baseline[1]:.2f} in {baseline[0]:g}; to the end, {full[1]:.1f} in {full[0]:g}",
+                note=f"baseline {baseline[1]:.2f} in {baseline[0]:g}; "
+                f"at the end {full[1]:.1f} in {full[0]:g}",
             )
     for items, levels in ((10, 2), (5, 3), (8, 4), (20, 4)):
         sheet, rng = weighing(levelled_card(items, levels)), np.random.default_rng(0)

@@ -1,29 +1,36 @@
 """The panel's uncertainty for one case."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from scoring.cases.single import read_case
-from scoring.numbers import round_half_away
+from scoring.cases.single import Result, score_case
+from scoring.numbers import Floats, round_half_away
 from scoring.program import Program
 
 
-def band_share(program: Program, typed: Mapping[str, Any]) -> float | None:
+def share_in_band(program: Program, result: Result) -> float | None:
     """The share of resampled panels whose points put this case in the band that the card gives it.
 
     None for an incomplete case, and for a card without bands or without resampled points.
     """
+    if result.total is None or (panels := _resampled(program)) is None:
+        return None
+    totals = round_half_away(panels @ np.append(1, program.amounts_of(result.run)), program.places)
+    clamp = program.card.clamp
+    return float(
+        np.mean(program.at(np.clip(totals, *clamp) if clamp else totals)["band"] == result.run["band"])
+    )
+
+
+def band_share(program: Program, typed: Mapping[str, Any]) -> float | None:
+    return share_in_band(program, score_case(program, typed)) if _resampled(program) is not None else None
+
+
+@functools.lru_cache(maxsize=64)
+def _resampled(program: Program) -> Floats | None:
     card = program.card
-    rows = card.evidence.resampled
-    width = 1 + len(card.slots)
-    if len(card.bands) < 2 or not rows or any(len(row) != width for row in rows):
-        return None
-    answers, problems = read_case(program, typed)
-    run = program.run(answers)
-    if problems or not run["complete"]:
-        return None
-    totals = round_half_away(np.array(rows) @ np.append(1, program.amounts(answers)), program.places)
-    bands = program.at(np.clip(totals, *card.clamp) if card.clamp else totals)["band"]
-    return float(np.mean(bands == run["band"]))
+    rows, width = card.evidence.resampled, 1 + len(card.slots)
+    return np.array(rows) if len(card.bands) > 1 and {len(row) for row in rows} == {width} else None

@@ -41,6 +41,8 @@ class _Bundle(Part):
     card: dict[str, Any]
     ballots: list[_Entry] = Field(max_length=10_000)
     result: dict[str, Any]
+    # The spread and the resamples cannot be recomputed, as when ballots are pooled.
+    copy_evidence: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,20 +53,28 @@ class Recomputed:
 
 
 def write_bundle(
-    weighing: Weighing, ballots: Sequence[Ballot], *, method: str = "mean", seed: int = 0
+    weighing: Weighing,
+    ballots: Sequence[Ballot],
+    *,
+    method: str = "mean",
+    seed: int = 0,
+    result: Card | None = None,
 ) -> str:
-    """The bundle as JSON. It names no expert or group, and its order follows from the ballots' contents."""
+    """The bundle as JSON. It names no expert or group, and its order follows from the ballots' contents.
+
+    `result` is the card that the round recorded, if it did.
+    """
     tally = Tally.of(weighing, list(ballots))
     card, _ = aggregate(weighing, ballots, method=method, seed=seed)
-    hidden = _identifying(tally)
+    result, hidden = result or card, _identifying(tally)
     # A median or trimmed mean cannot be rebuilt from a pool of some ballots, only from a pool of all.
     entries = _entries(tally, hidden | (hidden.any() and method != "mean"), method)
     check = Tally.of(weighing, [entry.ballot() for entry in entries])
-    if _difference(card_from(weighing, check.weights(method), check.placed(method)), card):
-        raise ArithmeticError("The bundle would not give the round's card.")
+    if difference := _difference(card_from(weighing, check.weights(method), check.placed(method)), result):
+        raise BadInput(f"The stored ballots no longer give the round's card: {difference} differs.")
     bundle = _Bundle(
-        format="weighin-bundle/1", method=method, seed=seed,
-        card=weighing.card.plain(), ballots=entries, result=card.plain(),
+        format="weighin-bundle/1", method=method, seed=seed, card=weighing.card.plain(), ballots=entries,
+        result=result.plain(), copy_evidence=bool(hidden.any()) or result.evidence != card.evidence,
     ).model_dump(mode="json", exclude_defaults=True)  # fmt: skip
     lines = {key: json.dumps(value, ensure_ascii=False) for key, value in bundle.items()}
     lines["ballots"] = (
@@ -94,8 +104,7 @@ def recompute(content: bytes | str) -> Recomputed:
     if difference := _difference(card, recorded):
         raise BadInput(f"The ballots do not give the card that the bundle records: {difference} differs.")
     pooled = sum(entry.experts for entry in bundle.ballots if entry.experts > 1)
-    # The spread and the resamples need every ballot on its own.
-    card = changed(card, evidence=recorded.evidence) if pooled else card
+    card = changed(card, evidence=recorded.evidence) if bundle.copy_evidence else card
     return Recomputed(card, sum(entry.experts for entry in bundle.ballots), pooled)
 
 

@@ -1,9 +1,12 @@
-"""How alike the experts' orderings are."""
+"""How alike the experts' orderings are.
 
+scipy has the ranks and the χ² tail, but takes longer to import than a panel's command takes to run.
+"""
+
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
 
 from scoring.numbers import PLACES, Floats
 
@@ -44,12 +47,20 @@ def kendalls_w(ratings: Floats) -> Concordance | None:
     reading = next(words for least, words in _READINGS if w >= least)
     who = "The experts" if raters == len(ratings) else f"The {raters} experts who judged every item"
     meaning = f"{who} order the items {reading} (0 is no agreement, 1 is the same order)."
-    return Concordance(w, chi2, items - 1, float(chdtrc(items - 1, chi2)), raters, items, meaning)
+    return Concordance(w, chi2, items - 1, _chi2_tail(chi2, items - 1), raters, items, meaning)
 
 
 def mid_ranks(rows: Floats) -> Floats:
-    # scipy.stats has this, but takes longer to import than a whole command takes to run.
     ranks = np.empty_like(rows)
     for own, row, ordered in zip(ranks, rows, np.sort(rows, axis=1), strict=True):
         own[:] = ordered.searchsorted(row, "left") + ordered.searchsorted(row, "right") + 1
     return ranks / 2
+
+
+def _chi2_tail(chi2: float, df: int) -> float:
+    if not (half := chi2 / 2):
+        return 1.0
+    terms = (
+        math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in np.arange(df % 2 / 2, df / 2 - 0.5)
+    )
+    return min(1.0, sum(terms) + df % 2 * math.erfc(math.sqrt(half)))

@@ -114,10 +114,17 @@ def _special(item: Item, run: Run) -> Any:
 
 
 def _lines(program: Program, run: Run, *, exact: bool) -> tuple[tuple[str, str], ...]:
-    read = {key for item in program.card.items for key in keys_read(item.conditions)}
+    """A generated case leaves out the answers behind a worked-out item, which would sit on its edges."""
+    items = program.card.items
+    read = {
+        key
+        for item in items
+        for key in keys_read(item.conditions if item.is_asked else [*filter(None, [item.when])])
+    }
     return tuple(
         (item.label, words)
-        for item in program.card.items
+        for item in items
+        if exact or item.is_scored or item.key in read
         if not item.when or run[f"applies:{item.key}"][0]
         if (words := _answer(item, run, exact=exact or (isinstance(item, Numeric) and item.key in read)))
     )

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.card import Card, Choice, Item, PerUnit, Ranges, YesNo, changed
-from scoring.card.wording import describe, slot_labels
+from scoring.card import Card, Choice, Item, Measurement, PerUnit, Ranges, Text, YesNo, changed
+from scoring.card.wording import describe, level_labels, slot_labels
 from scoring.errors import BadInput
 from scoring.numbers import PLACES, Floats, round_half_away, show
 from scoring.program import Program
@@ -189,16 +189,28 @@ class _Levels:
         cases = np.flatnonzero(self.of_case == level)
         if len(self.group.scored) == 1:
             return _any_of(self._answers(self.first, 0, cases))
-        firsts = np.cumsum([0, *(len(item.slots) for item in self.group.scored)])
-        return "; ".join(
-            f"{item.label}: {self._answers(item, first, cases[:1])[0]}"
-            for item, first in zip(self.group.scored, firsts, strict=False)
-        )
+        run, first, parts = self.program.run(self.group.cases()), 0, []
+        # With the picked answers named, a range needs no word on the condition under which it holds.
+        plain = not any(isinstance(item, Measurement | Text) for item in self.group.items)
+        for item in self.group.items:
+            if item.is_scored:
+                parts.append(f"{item.label}: {self._answers(item, first, cases[:1], plain=plain)[0]}")
+                first += len(item.slots)
+            elif (
+                isinstance(item, Choice | YesNo)
+                and item.is_asked
+                and (not item.when or run[f"applies:{item.key}"][cases[0]])
+            ):
+                parts.append(f"{item.label}: {item.options[run.answers[item.key][cases[0]]].label}")
+        return "; ".join(parts)
 
-    def _answers(self, item: Item, first: int, cases: NDArray[np.intp]) -> list[str]:
+    def _answers(self, item: Item, first: int, cases: NDArray[np.intp], *, plain: bool = False) -> list[str]:
         """What these cases answer to one item, whose slots begin at `first`."""
         amounts = self.group.amounts[cases, first : first + len(item.slots)]
         labels, nothing = slot_labels(item, self.items), "No"
+        if isinstance(item, Ranges) and plain:
+            own = [label for _, levels in item.scales for label in level_labels(item, levels)]
+            labels[: len(own)] = own
         if isinstance(item, PerUnit):
             nothing, labels[0] = _counted_ends(item)
         applies = np.ones(len(cases), dtype=bool)

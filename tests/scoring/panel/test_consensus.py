@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from scoring.errors import BadInput
 from scoring.panel.ballots import Ratings, groups_equal
@@ -49,6 +50,15 @@ def test_kendalls_w_is_rs(oracles):
 
     assert (found.w, found.chi2, found.p) == pytest.approx((expected["W"], expected["chi2"], expected["p"]))
     assert kendalls_w(np.ones((3, 4))) is None
+
+
+@pytest.mark.parametrize("items", [3, 4, 5, 100, 1000])
+def test_the_test_of_w_is_friedmans(items):
+    ratings = np.random.default_rng(items).integers(1, 10, (6, items)).astype(float)
+
+    found = kendalls_w(ratings)
+
+    assert (found.chi2, found.p) == pytest.approx(tuple(stats.friedmanchisquare(*ratings.T)))
 
 
 @pytest.mark.parametrize(("round_", "w"), [("1", 0.420), ("2", 0.608)])

@@ -11,14 +11,14 @@ from scoring.cases.single import score_case
 from scoring.errors import BadInput
 from scoring.panel.averages import average, average_many
 from scoring.panel.ballots import Ballot, groups_equal
-from scoring.panel.bedside import band_share
+from scoring.panel.bedside import share_in_band
 from scoring.panel.frozen import freeze, thaw
 from scoring.panel.points import Weights, aggregate
 from scoring.panel.pooling import METHODS, pool, pool_many
 from scoring.panel.swings import weighing
 from scoring.program import compile_card
 from scoring.program.reweigh import with_points
-from tests.generated import random_answers, random_card
+from tests.generated import random_card
 from tests.panels import ballots_of, random_ballots, yes_no_sheet
 from tests.support import EXAMPLE
 
@@ -199,9 +199,9 @@ def test_the_bedside_share_is_that_of_scoring_the_case_on_each_resampled_card():
     program = compile_card(changed(card, bands=bands, evidence={"resampled": rows}))
     others = [compile_card(changed(with_points(card, row[1:], row[0]), bands=bands)) for row in rows]
 
-    share = band_share(program, typed)
+    share = share_in_band(program, score_case(program, typed))
 
     assert 0 < share < 1
     assert share == np.mean([score_case(other, typed).band.label == "High" for other in others])
-    assert band_share(program, {"plan": "yes"}) is None
-    assert band_share(compile_card(make_card(EXAMPLE)), random_answers(card, rng)) is None
+    assert share_in_band(program, score_case(program, {"plan": "yes"})) is None
+    assert share_in_band(others[0], score_case(others[0], typed)) is None

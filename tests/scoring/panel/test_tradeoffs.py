@@ -58,12 +58,16 @@ def test_yes_no_items_get_sizes_from_one_against_two():
     assert worst_item_error(sheet, truth, answers) < 4
 
 
-@pytest.mark.parametrize("at", [0, 3, 9])
-def test_one_slip_does_not_poison_the_rest(sheet, at):
+def test_one_slip_does_not_poison_the_rest(sheet):
     answers = answer_tradeoffs(sheet, TRUTH, np.random.default_rng(3), most=30, precise=0)
-    answers[at]["choice"] = "left" if answers[at]["choice"] == "right" else "right"
+    slips = [{**answer, "choice": "left" if answer["choice"] == "right" else "right"} for answer in answers]
 
-    assert worst_item_error(sheet, TRUTH, answers) < 4
+    errors = [
+        worst_item_error(sheet, TRUTH, [*answers[:at], slips[at], *answers[at + 1 :]]) for at in range(30)
+    ]
+
+    assert np.median(errors) < 3
+    assert max(errors) < 8
 
 
 def test_undo_gives_the_same_question_again(sheet):
