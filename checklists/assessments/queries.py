@@ -29,6 +29,11 @@ def of_cases(member: Member, case_ids: Sequence[UUID]) -> QuerySet[Assessment]:
     return _allowed(member, Assessment.objects.filter(case__in=case_ids))
 
 
+def on_card(member: Member, scorecard_id: UUID) -> QuerySet[Assessment]:
+    """The same for one of the checklist's cards."""
+    return _allowed(member, Assessment.objects.filter(scorecard=scorecard_id))
+
+
 def _allowed(member: Member, assessments: QuerySet[Assessment]) -> QuerySet[Assessment]:
     if not member.can_assess:
         return assessments.none()

@@ -10,7 +10,7 @@ from checklists.assessments.gauge import gauge
 from checklists.assessments.questions import render_questions, typed_in
 from checklists.assessments.results import Reading
 from checklists.templatetags.figures import points
-from scoring.panel.bedside import band_share
+from scoring.panel.bedside import share_in_band
 from scoring.program import Program
 
 
@@ -45,7 +45,7 @@ def result_context(reading: Reading) -> dict[str, Any]:
         "reading": reading,
         "result": result,
         "card": program.card,
-        "panel_share": band_share(program, reading.typed) if reading.has_total else None,
+        "panel_share": share_in_band(program, result),
         "gauge": gauge(program, result.low, result.high) if reading.has_total or reading.has_range else "",
     }
 

@@ -89,6 +89,9 @@ class Assessment(models.Model):
             models.Index(fields=["scorecard", "assessed_at", "id"], name="assessment_by_card"),
             models.Index(fields=["checklist", "assessor", "assessed_at", "id"], name="assessment_own"),
             models.Index(
+                fields=["scorecard", "assessor", "assessed_at", "id"], name="assessment_own_by_card"
+            ),
+            models.Index(
                 fields=["scorecard", "total", "id"], condition=models.Q(is_latest=True), name="worklist"
             ),
             models.Index(

@@ -44,8 +44,8 @@ def assessments(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     visible, text = queries.visible_to(request.member), request.GET.get("q", "").strip()[:100]
     found = queries.search(request.member, text) if text else None
     listed = found.assessments if found else visible
-    if context["card_id"]:
-        listed = listed.filter(scorecard=context["card_id"])
+    if card_id := context["card_id"]:
+        listed = listed.filter(scorecard=card_id) if found else queries.on_card(request.member, card_id)
     if (key := id_in(request.GET, "before")) and (last := visible.filter(pk=key).only("assessed_at").first()):
         listed = queries.before(listed, last.assessed_at, last.pk)
     page = list(for_rows(listed).order_by("-assessed_at", "-id")[: PER_PAGE + 1])
@@ -102,7 +102,7 @@ def totals(request: MemberRequest, checklist: Checklist) -> HttpResponse:
 def export(request: MemberRequest, checklist: Checklist) -> StreamingHttpResponse:
     chosen = queries.visible_to(request.member)
     if card_id := _versions(request, checklist)["card_id"]:
-        chosen = chosen.filter(scorecard=card_id)
+        chosen = queries.on_card(request.member, card_id)
     with transaction.atomic():
         audit.record("assessments.exported", target=checklist, by=request.user, scope=checklist.pk)
     name = f"{slugify(checklist.name) or 'checklist'}-assessments"
