@@ -19,7 +19,7 @@ from outcomes.datasets import snapshot
 from outcomes.datasets.work import collect_assessments, convert_upload
 from outcomes.jobs.actions import queue_job
 from outcomes.jobs.attempts import perform
-from outcomes.models import DataSet, Source
+from outcomes.models import DataSet, Source, State
 
 # Up to these sizes the work takes less time than waiting for a worker would.
 SMALL_BYTES = 500_000
@@ -44,8 +44,13 @@ def create_data_set(
 def snapshot_assessments(*, checklist_id: UUID, by: Actor) -> DataSet:
     """Keep the assessments and their outcomes, as they stand now, as a data set."""
     with transaction.atomic():
-        if not (made := counts(lock_as_admin(checklist_id, by)).assessments):
+        checklist = lock_as_admin(checklist_id, by)
+        if not (made := counts(checklist).assessments):
             raise Refused(_("No case has been assessed yet."))
+        if unstarted := checklist.data_sets.filter(
+            source=Source.ASSESSMENTS, job__state=State.WAITING
+        ).first():
+            return unstarted
         data = DataSet(
             checklist_id=checklist_id,
             name=_("Assessments up to %s") % date_format(timezone.localtime(), "j M Y, H:i"),

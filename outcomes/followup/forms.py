@@ -1,5 +1,6 @@
 """The form that says what the outcome is."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -7,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from outcomes.models import Counted, Definition
 from scoring.card import Card
+
+_DAYS_IN_NAME = re.compile(r"\bwithin ([1-9][0-9]{0,3}) days?\b", re.IGNORECASE)
 
 
 def _either(label: Any, no: Any, yes: Any, help_text: Any = "") -> forms.TypedChoiceField:
@@ -31,8 +34,8 @@ class DefinitionForm(forms.Form):
         _("Good: we hope for it, like a recovery or a sale"),
     )
     guided_care = _either(
-        _("Did the score guide what was done for these cases?"),
-        _("No, nobody acted on it"),
+        _("Does the score guide what is done for a case?"),
+        _("No, nobody acts on it"),
         _("Yes, or possibly"),
         _("Acting on a score can prevent the outcome, which then hides the risk that the score saw."),
     )
@@ -63,6 +66,14 @@ class DefinitionForm(forms.Form):
             del self.fields["wanted"]
         if not (definition and definition.known):
             del self.fields["same_question"]
+
+    def clean(self) -> None:
+        chosen = self.cleaned_data
+        named = _DAYS_IN_NAME.search(chosen.get("name", ""))
+        if named and not chosen.get("horizon_date") and not self.has_error("horizon_days"):
+            days = chosen["horizon_days"] = chosen["horizon_days"] or int(named[1])
+            if days != int(named[1]):
+                self.add_error("horizon_days", _("The outcome’s name gives another number of days."))
 
 
 def _suggested(card: Card) -> dict[str, Any]:

@@ -69,5 +69,5 @@ def cancel_job(*, job: Job, by: Actor) -> None:
 def retry_job(*, job: Job, by: Actor) -> None:
     require(by, job.checklist_id)
     if Job.objects.select_for_update().get(pk=job.pk).state in (State.FAILED, State.CANCELLED):
-        offer(job, attempts=0, doing="", message="", finished_at=None)
+        offer(job, attempts=0, doing="", message="", created_at=timezone.now(), finished_at=None)
         audit.record("job.retried", target=job, by=by, scope=job.checklist_id)

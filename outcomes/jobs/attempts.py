@@ -21,6 +21,7 @@ from polars.exceptions import PanicException
 from accounts.refusals import is_disk_full
 from outcomes.models import Job, State
 from scoring.errors import BadInput
+from scoring.tables import Ambiguous
 
 LEASE = timedelta(seconds=40)
 SECONDS_BETWEEN_REPORTS = 0.5
@@ -36,6 +37,11 @@ class Stopped(Exception):
 
 def fresh_lease() -> datetime:
     return timezone.now() + LEASE
+
+
+def remove_all(names: Sequence[str]) -> None:
+    for name in names:
+        default_storage.delete(name)
 
 
 class Attempt:
@@ -86,9 +92,8 @@ class Attempt:
             self._end(State.FAILED, message)
 
     def discard_files(self) -> None:
-        while self.loose_files:
-            default_storage.delete(self.loose_files[-1])
-            self.loose_files.pop()
+        remove_all(self.loose_files)
+        self.loose_files = []
 
     def _end(self, state: State, message: str, **more: Any) -> int:
         return self.own_job.update(state=state, message=message, finished_at=timezone.now(), **more)
@@ -119,7 +124,8 @@ def perform(job_id: uuid.UUID | str) -> None:
 
 def _explain(error: BaseException) -> str:
     if isinstance(error, BadInput):
-        return str(error)
+        # An ambiguity's own message names an option of the commands.
+        return error.question if isinstance(error, Ambiguous) else str(error)
     if is_disk_full(error):
         return _("The server’s disk is full. Nothing was lost: ask for space to be freed, then try again.")
     if isinstance(error, MemoryError):

@@ -54,6 +54,7 @@ def _recover(job: Job) -> None:
             "Try fewer rows, or ask whoever runs the server to look at it."
         ) % (job.attempts)
         job.save()
+        transaction.on_commit(lambda: attempts.remove_all(job.loose_files))
         audit.record("job.abandoned", target=job, by=audit.SYSTEM, scope=job.checklist_id)
 
 

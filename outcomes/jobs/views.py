@@ -37,4 +37,4 @@ def _has_no_worker(job: Job) -> bool:
     if job.state == State.RUNNING:
         return job.lease_until < now - _LONG_WAIT
     busy = Job.objects.filter(state=State.RUNNING, lease_until__gt=now)
-    return job.state == State.WAITING and job.lease_until < now + _LONG_WAIT and not busy.exists()
+    return job.state == State.WAITING and job.created_at < now - _LONG_WAIT and not busy.exists()

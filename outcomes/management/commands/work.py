@@ -14,6 +14,7 @@ from django.db import Error, close_old_connections
 from django.utils.crypto import get_random_string
 from django_tasks_db.management.commands.db_worker import Worker
 
+from checklists.uploads.actions import delete_stale_uploads
 from outcomes.jobs import recovery
 
 SECONDS_BETWEEN_LOOKS = 0.5
@@ -42,10 +43,11 @@ class Command(BaseCommand):
         working = threading.Thread(target=_take_jobs, daemon=True)
         working.start()
         while working.is_alive() and not stop.is_set():
-            with suppress(Error):
+            with suppress(Error, OSError):
                 close_old_connections()
                 recovery.renew_leases()
                 recovery.recover()
+                delete_stale_uploads()
             stop.wait(SECONDS_BETWEEN_RENEWALS)
         with suppress(Error):
             recovery.hand_back()

@@ -1,0 +1,60 @@
+"""The two kinds of run on a card."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.utils.translation import gettext as _
+
+from checklists.models.scorecard import program_in
+from outcomes.analysis.setup import Setup
+from outcomes.analysis.study import study_of
+from outcomes.models import Run
+from outcomes.runs.kinds import Kind, Output, Progress
+from scoring.recalibration.run import recalibrate
+from scoring.validation.document import TONE_LABELS, fixed
+from scoring.validation.run import validate
+from scoring.validation.study import Settings, Study, reasons
+from scoring.validation.verdicts import drift_words
+
+
+def _validate(run: Run, progress: Progress) -> Output:
+    study, settings, left_out = _inputs(run)
+    report = validate(run.card, study, settings, progress)
+    summary = _summary(report.result)
+    if (drift := report.result.get("drift")) and drift["periods"]:
+        summary["drift"] = drift_words(drift) if drift["flagged"] else ""
+    return Output(report.result, report.document, summary=summary, left_out=left_out)
+
+
+def _recalibrate(run: Run, progress: Progress) -> Output:
+    study, settings, left_out = _inputs(run)
+    setup = Setup(**run.settings)
+    made = recalibrate(run.card, study, settings, setup.method, setup.decisions, progress)
+    cards = {"link": made.link_card} if made.link_card else {}
+    if made.card is not made.link_card:
+        cards["points"] = made.card
+    advice = _("New points") if made.result["recommended"] == "points" else _("Keep the points")
+    return Output(made.result, made.document, cards, _summary(made.result) | {"label": advice}, left_out)
+
+
+def _inputs(run: Run) -> tuple[Study, Settings, pl.DataFrame]:
+    program = program_in(run.card_text)
+    study, lines = study_of(run, program)
+    why = reasons(program, study)
+    rows = np.flatnonzero(why != "")
+    left_out = pl.DataFrame({"line": lines[rows], "reason": pl.Series(why[rows].tolist(), dtype=pl.String)})
+    return study, Setup(**run.settings).for_analysis(run.seed), left_out
+
+
+def _summary(result: dict[str, Any]) -> dict[str, Any]:
+    figures = _("%s cases") % intcomma(result["n"])
+    if result.get("auc") is not None:
+        figures += f", AUC {fixed(result['auc'])}"
+    verdict = result["verdict"]
+    return {**verdict, "label": TONE_LABELS[verdict["tone"]], "figures": figures}
+
+
+VALIDATE = Kind("analysis.validate", _validate, "outcomes:report")
+RECALIBRATE = Kind("analysis.recalibrate", _recalibrate, "outcomes:recalibration")
