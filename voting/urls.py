@@ -57,4 +57,5 @@ urlpatterns = [
     path("join/", joining.enter_code, name="enter_code"),
     path("join/<slug:token>/", joining.join, name="join"),
     path("c/<uuid:checklist>/", include(for_admins)),
+    path("", include("voting.reports.urls")),
 ]

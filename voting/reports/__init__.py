@@ -1,0 +1,1 @@
+"""What a panel hands to a journal: the study report and each round's bundle of ballots."""
