@@ -32,9 +32,9 @@ class FileForm(forms.Form):
         try:
             return import_card(file.read(MOST_BYTES + 1), file.name, reading)
         except Ambiguous as doubt:
-            field = self.fields[doubt.option]
-            field.widget = forms.RadioSelect(choices=list(doubt.choices.items()))
-            field.label = doubt.question
+            question = self[doubt.option]
+            question.label = doubt.question
+            question.field.widget = forms.RadioSelect(choices=list(doubt.choices.items()))
             self.add_error("file", _("Answer the question below, and choose the file again."))
             return None
 

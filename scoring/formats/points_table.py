@@ -48,18 +48,17 @@ def table_of(card: Card) -> list[Row]:
 def fingerprints(card: Card) -> dict[str, str]:
     """Of the whole card, of what gives its totals, and of what reads them. They show what an edit touched."""
     plain = card.plain()
-    edges = [
-        level.edge
-        for item in card.items
-        if isinstance(item, Ranges)
-        for _, levels in item.scales
-        for level in levels
-    ]
     return {
         "fingerprint": fingerprint(card),
-        "totals": digest([card.start, card.clamp, card.slots, edges])[:8],
+        "totals": digest([card.start, card.clamp, _unworded(plain["items"])])[:8],
         "link": digest([plain.get("risk"), plain.get("estimate")])[:8],
     }
+
+
+def _unworded(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _unworded(part) for key, part in data.items() if key not in ("label", "help", "section")}
+    return list(map(_unworded, data)) if isinstance(data, list) else data
 
 
 def _details(data: dict[str, Any], *shown: str) -> str:

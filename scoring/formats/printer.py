@@ -17,6 +17,8 @@ class Printer(ABC):
     No method may give a blank or an error for a blank field: see `scoring.program.tree`.
     """
 
+    has_min_and_max = True
+
     def __call__(self, node: Node) -> str:
         match node:
             case tree.Const(value):
@@ -92,7 +94,9 @@ class Printer(ABC):
         return self.call("if", test, then, otherwise)
 
     def clamp(self, value: str, low: str, high: str) -> str:
-        return self.call("min", self.call("max", value, low), high)
+        if self.has_min_and_max:
+            return self.call("min", self.call("max", value, low), high)
+        return self.choose(f"{value} < {low}", low, self.choose(f"{value} > {high}", high, value))
 
     def exp(self, value: str) -> str:
         return self.call("exp", value)

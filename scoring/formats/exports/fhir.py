@@ -111,6 +111,8 @@ def number_type(item: Item) -> str:
 
 
 class FhirPath(Printer):
+    has_min_and_max = False
+
     def __init__(self, program: Program, plan: Plan) -> None:
         self.names = identifiers([*(f"answer#{name}" for name in program.fields), *plan.steps])
         self._items = "repeat(item)" if any(item.section for item in program.card.items) else "item"
@@ -145,9 +147,6 @@ class FhirPath(Printer):
 
     def choose(self, test: str, then: str, otherwise: str) -> str:
         return self.call("iif", test, then, otherwise)
-
-    def clamp(self, value: str, low: str, high: str) -> str:
-        return self.choose(f"{value} < {low}", low, self.choose(f"{value} > {high}", high, value))
 
     def exp(self, value: str) -> str:
         return f"{value}.exp()"

@@ -165,7 +165,7 @@ def _output(program: Program, printer: Expression) -> Element:
     for step in ("score", "risk", "estimate"):
         if step in program.steps:
             add(printer.names[step], _DOUBLE, printer(program.steps[step]))
-    if program.card.bands:
+    if len(program.card.bands) > 1:
         add(printer.names["band"], _STRING, _banding(program.card, printer.names["total"]))
     for at, flag in enumerate(program.card.flags):
         add(f"flag#{at}", _BOOLEAN | {"displayName": form.flag_text(flag)}, printer.ref(f"flag:{at}"))
@@ -173,12 +173,13 @@ def _output(program: Program, printer: Expression) -> Element:
 
 
 def _banding(card: Card, total: str) -> str:
-    bins = Element("Discretize", field=total, defaultValue=card.bands[-1].label)
-    for before, band in zip([None, *card.bands], card.bands[:-1], strict=False):
+    bins = Element("Discretize", field=total)
+    for before, band in zip([None, *card.bands], card.bands, strict=False):
         closure = "closed" if before and before.below is not None else "open"
-        interval = {"closure": closure + ("Closed" if band.below is None else "Open")}
+        interval = {"closure": closure + ("Open" if band.up_to is None else "Closed")}
         if before:
             interval["leftMargin"] = digits(before.edge or 0)
-        each = SubElement(bins, "DiscretizeBin", binValue=band.label)
-        SubElement(each, "Interval", interval, rightMargin=digits(band.edge or 0))
+        if band.edge is not None:
+            interval["rightMargin"] = digits(band.edge)
+        SubElement(SubElement(bins, "DiscretizeBin", binValue=band.label), "Interval", interval)
     return ElementTree.tostring(bins, encoding="unicode")

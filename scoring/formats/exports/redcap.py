@@ -50,10 +50,15 @@ def write(card: Card) -> bytes:
         f"result#{step}": tree.Ref(step) for step in [*shown, *(each.step for each in form.outputs(program))]
     }
     plan = Plan(steps | results, ["complete", "total", *results], inline=1500, longest=1500)
-    instrument = slug(card.title, 50)
-    printer = Calculation(program, plan, {"record_id", f"{instrument}_complete"})
+    printer = Calculation(program, plan)
+    # REDCap adds a field named after the instrument.
+    instrument = (
+        printer.name_for(f"{slug(card.title, 50)}_complete")
+        .replace("_complete_", "_")
+        .removesuffix("_complete")
+    )
     rows = [
-        _row("record_id", "text", "Record ID"),
+        _row(printer.name_for("record_id"), "text", "Record ID"),
         _row(printer.name_for("about_this_card"), "descriptive", form.introduction(card)),
         *_questions(program, printer),
         *_calculations(program, plan, printer),
@@ -66,11 +71,12 @@ def write(card: Card) -> bytes:
 
 
 class Calculation(Printer):
-    def __init__(self, program: Program, plan: Plan, reserved: set[str]) -> None:
+    def __init__(self, program: Program, plan: Plan) -> None:
         self.plan = plan
-        self.fields = identifiers(program.fields, reserved)
+        # Items keep their names and all else gives way, so that exported data can be scored as they are.
+        self.fields = identifiers(program.fields)
         self.codes = {name: plain_codes(field) for name, field in program.fields.items()}
-        self._taken = reserved | set(self.fields.values())
+        self._taken = set(self.fields.values())
         self.total = self.name_for("total")
         workings = [
             name

@@ -57,6 +57,9 @@ def write(card: Card) -> bytes:
 
 
 class XPath(Printer):
+    # In ODK Collect the `max` of two negative numbers is zero.
+    has_min_and_max = False
+
     def __init__(self, program: Program, plan: Plan) -> None:
         self.plan = plan
         self.fields = identifiers(program.fields, _RESERVED)

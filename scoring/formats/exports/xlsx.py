@@ -6,7 +6,8 @@ from xlsxwriter import Workbook
 
 from scoring.card import Card
 from scoring.formats.points_table import Row, table_of
-from scoring.formats.workbook.front import BRAND, LINE, Front
+from scoring.formats.workbook.canvas import BRAND, LINE
+from scoring.formats.workbook.front import Front
 from scoring.formats.workbook.seal import PLACEHOLDER, POINTS, sealed
 from scoring.program import compile_card
 
@@ -19,7 +20,7 @@ _NOTE = (
 def write(card: Card) -> bytes:
     program, output = compile_card(card), io.BytesIO()
     with Workbook(output, _OPTIONS) as book:
-        book.set_properties({"title": card.title})
+        book.set_properties({"title": card.title[:255]})
         front = Front(book, program)
         _points_sheet(book, card)
         front.write()

@@ -1,5 +1,6 @@
 """What an import gives, and the building of a draft from another program's questions."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,10 @@ from scoring.errors import BadInput
 from scoring.formats.names import unused
 
 Data = dict[str, Any]
+
+# A REDCap project is read whole before the instruments that hold its score are picked out.
+_MOST_READ = 10 * MOST_ITEMS
+_TOO_MANY = f"A card can have {MOST_ITEMS:,} items at most. Import a smaller part of this form."
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,9 @@ class Draft:
 
     def add(self, name: str, label: str, **data: Any) -> Data:
         """Add an item, with a key made from its name in the file."""
-        if len(self.items) >= MOST_ITEMS:
-            raise BadInput(
-                f"A card can have {MOST_ITEMS:,} items at most. Import a smaller part of this form."
-            )
-        stem = (
-            "".join(c if c.isprintable() and c != "#" else "_" for c in " ".join(name.split()))[:90] or "item"
-        )
+        if len(self.items) >= _MOST_READ:
+            raise BadInput(_TOO_MANY)
+        stem = "".join(c if c.isprintable() and c != "#" else "_" for c in name[:90]).strip() or "item"
         key = stem + unused(fold(stem), self.keys)[len(fold(stem)) :]
         given = {name: value for name, value in data.items() if value != ""}
         self.items.append({"key": key, "label": self.label(label or key), **given})
@@ -51,6 +52,8 @@ class Draft:
         return text[:500]
 
     def finish(self, source: str) -> Imported:
+        if len(self.items) > MOST_ITEMS:
+            raise BadInput(_TOO_MANY)
         if not self.items:
             raise BadInput(f"This {source} has no questions that a card can hold.")
         evidence = {"origin": "import", "summary": f"Imported from a {source}."}
@@ -66,7 +69,9 @@ class Draft:
 
 
 def picked(answers: list[tuple[str, str]]) -> Data:
-    """A choice among these codes and labels. Where a code is another answer's label, it gets a prefix."""
+    """A choice among these codes and labels. No two answers may share a name, so clashes are marked."""
+    counts = Counter(fold(label) for _, label in answers)
+    answers = [(code, f"{label} ({code})" if counts[fold(label)] > 1 else label) for code, label in answers]
     labels = {fold(label): code for code, label in answers}
     clash = any(labels.get(fold(code), code) != code for code, _ in answers)
     levels = [{"code": "code " * clash + code, "label": label} for code, label in answers]

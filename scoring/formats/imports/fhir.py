@@ -181,11 +181,10 @@ class Reader:
                 totals[label] = read_total(formula, self.weighed)
             except Unreadable:
                 continue
-        best = max(totals, key=lambda label: len(totals[label].points), default=None)
-        if best is not None and totals[best].points:
+        read = (label for label, total in totals.items() if total.points)
+        if (best := max(read, key=lambda label: len(totals[label].points), default=None)) is not None:
             apply_total(totals[best], best, self.weighed, draft)
         elif self.weighted:
-            best = None
             plain = Call("+", tuple(Answer(str(self.links.index(link))) for link in self.weighted))
             apply_total(read_total(plain, self.weighed), "Total", self.weighed, draft)
             why = (
@@ -195,7 +194,6 @@ class Reader:
             )
             draft.notes.append(f"{why} The draft adds up the weights of the answers, and nothing else.")
         else:
-            best = None
             draft.notes.append(
                 "This Questionnaire has no weights, so the items have no points yet. Type them in, or "
                 "hold a vote. For a vote, first order each item's answers from lowest-scoring to highest."

@@ -8,7 +8,7 @@ from scoring.formats.imports.formula import Formula, Parser, Unreadable
 _LINK = r"\.where\(linkId='([^']*)'\)"
 _ITEMS = r"(?:\.item|\.repeat\(item\)|\.descendants\(\))"
 # The path to one question, through any groups.
-_ITEM = rf"(?:{_ITEMS}(?:\.where\(linkId='[^']*'\))?)*{_ITEMS}{_LINK}"
+_ITEM = rf"(?:{_ITEMS}(?:\.where\(linkId='[^']*'\))?){{0,20}}{_ITEMS}{_LINK}"
 _WEIGHT_URL = r"'[^']*(?:ordinalValue|itemWeight)'"
 _OF_EXTENSION = rf"\.extension(?:\.where\(url={_WEIGHT_URL}\)|\({_WEIGHT_URL}\))\.value(?:Decimal)?"
 _CODING = r"\.answer\.value(?:Coding)?"

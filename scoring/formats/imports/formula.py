@@ -33,7 +33,8 @@ _ARITHMETIC: dict[str, Callable[..., float]] = {
     "round": lambda value, places=0: float(round_half_away(value, int(places))),
 }
 _MOST_DEPTH = 100
-_MOST_TOKENS = 100_000
+_MOST_PARTS = 20_000
+_MOST_LENGTH = 200_000
 
 
 class Unreadable(Exception):
@@ -120,7 +121,7 @@ class Parser:
 
 def _tokens(text: str) -> Iterator[tuple[str, str]]:
     at = 0
-    if len(text) > _MOST_TOKENS:
+    if len(text) > _MOST_LENGTH:
         raise Unreadable
     while at < len(text):
         if not (found := _TOKEN.match(text, at)) or not (kind := found.lastgroup):
@@ -135,7 +136,7 @@ def walk(formula: Formula) -> Iterator[Formula]:
     waiting, count = [(formula, 0)], 0
     while waiting:
         part, depth = waiting.pop()
-        if depth > _MOST_DEPTH or (count := count + 1) > _MOST_TOKENS:
+        if depth > _MOST_DEPTH or (count := count + 1) > _MOST_PARTS:
             raise Unreadable
         yield part
         if isinstance(part, Call):

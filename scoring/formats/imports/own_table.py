@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from scoring.card import Card, changed, make_card
+from scoring.card import Card, Evidence, changed, make_card
 from scoring.card.base import fold
 from scoring.errors import BadInput
 from scoring.formats.imports.draft import Data, Imported
@@ -63,9 +63,8 @@ def _as_edited(card: Card, exported: Data) -> Imported:
     if now["fingerprint"] == exported.get("fingerprint"):
         return Imported(card)
     notes = ["The table was changed after it was exported, so it is a new draft with no version or evidence."]
-    card = changed(
-        card, version=None, evidence={"origin": "import", "summary": "Imported from an edited table."}
-    )
+    evidence = Evidence(origin="import", summary="Imported from an edited table.", seen=card.evidence.seen)
+    card = changed(card, version=None, evidence=evidence)
     if (
         (card.risk or card.estimate)
         and now["totals"] != exported.get("totals")

@@ -14,6 +14,7 @@ from scoring.tables import Table
 
 _FORMULA = "select_choices_or_calculations"
 _VALIDATION = "text_validation_type_or_show_slider_number"
+_MOST_CALCULATIONS = 2000
 _YES_NO = {"no": "0", "yes": "1"}
 
 
@@ -29,20 +30,32 @@ def read_redcap(table: Table, title: str) -> Imported:
     ]
     # The first field is the record's id.
     rows = rows[1:] if rows and rows[0]["field_type"] == "text" and not rows[0][_VALIDATION] else rows
+    if sum(row["field_type"].lower() == "calc" for row in rows) > _MOST_CALCULATIONS:
+        raise BadInput(
+            f"This dictionary has over {_MOST_CALCULATIONS:,} calculations. Import one instrument's."
+        )
     formulas = _formulas(rows)
-    draft, questions = _questions(
-        rows, title, {name for each in formulas.values() for name in fields_in(each)}
-    )
+    calculated_with = {name for each in formulas.values() for name in fields_in(each)}
+    _, questions = _questions(rows, title, calculated_with)
     totals = {name: read_total(formula, questions) for name, formula in formulas.items()}
-    best = max(totals, key=lambda name: _size(totals[name]), default=None)
+    best = max(
+        (name for name in totals if _size(totals[name])), key=lambda name: _size(totals[name]), default=None
+    )
+    forms = dict.fromkeys(row["form_name"] for row in rows)
+    kept = _forms_behind([best, *fields_in(formulas[best])], rows) if best else set(forms)
+    rows = [row for row in rows if row["form_name"] in kept]
+    draft, questions = _questions(rows, title, calculated_with)
+    if others := [form for form in forms if form not in kept]:
+        draft.notes.append(
+            f"These instruments give the total nothing, and were left out: {', '.join(others)}."
+        )
     labels = {row["field_name"]: _text(row["field_label"]) or row["field_name"] for row in rows}
-    if best is None or not _size(totals[best]):
-        best = None
+    if not best:
         draft.notes.append(
             "No calculated field adds up points, so the items have none yet. Type them in, or hold a vote."
         )
     else:
-        apply_total(totals[best], labels[best], questions, draft)
+        apply_total(read_total(formulas[best], questions), labels[best], questions, draft)
         if any(questions[name].item.get("when") for name in totals[best].points):
             draft.notes.append("A question that branching hides gives no points in the draft.")
     parts = {id(part) for part in walk(formulas[best])} if best else set()
@@ -50,6 +63,20 @@ def read_redcap(table: Table, title: str) -> Imported:
         if id(formulas.get(name)) not in parts:
             draft.notes.append(f"The calculated field “{labels[name]}” was left out.")
     return draft.finish("REDCap dictionary")
+
+
+def _forms_behind(fields: list[str], rows: list[Row]) -> set[str]:
+    """The instruments that hold these fields, and those that their branching reads."""
+    form_of = {row["field_name"]: row["form_name"] for row in rows}
+    reads: dict[str, list[str]] = {}
+    for row in rows:
+        reads.setdefault(row["form_name"], []).extend(re.findall(r"\[(\w+)", row["branching_logic"]))
+    kept, waiting = set(), list(fields)
+    while waiting:
+        if (form := form_of.get(waiting.pop().partition("(")[0])) is not None and form not in kept:
+            kept.add(form)
+            waiting += reads[form]
+    return kept
 
 
 def _size(total: Total) -> int:

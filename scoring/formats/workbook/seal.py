@@ -60,7 +60,7 @@ def _contents(archive: zipfile.ZipFile) -> dict[str, str]:
                 contents[f"{name}!{place}"] = "=" + _settled(formula)
             elif value and not (name == CALCULATOR and _ANSWER_CELL.fullmatch(place)):
                 contents[f"{name}!{place}"] = _settled(strings[int(value)] if cell.get("t") == "s" else value)
-    return contents
+    return {place: content for place, content in contents.items() if content}
 
 
 def _text(holder: ElementTree.Element) -> str:

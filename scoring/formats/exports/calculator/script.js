@@ -57,8 +57,8 @@ function showItem(item, panel, s, given) {
   const step = (name) => s[`${name}:${item.key}`];
   panel.hidden = step("applies") === false;
   const points = step("done") && step("points") !== undefined ? signed(step("points")) : "";
-  const workedOut = step("yes") === undefined || !step("done") ? "" : step("yes") ? "Yes " : "No ";
-  put(panel.querySelector(".earned"), (workedOut + points).trim());
+  const workedOut = step("yes") === undefined || !step("done") ? "" : step("yes") ? "Yes" : "No";
+  put(panel.querySelector(".earned"), [workedOut, points].filter(Boolean).join(" \u00b7 "));
   const number = panel.querySelector(".number");
   if (number) {
     // "3" on the way to "38" is no mistake yet.
