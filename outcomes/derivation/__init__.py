@@ -1,1 +1,1 @@
-"""Building a card from a data set alone."""
+"""Building a card from a data set, step by step."""
