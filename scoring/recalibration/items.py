@@ -9,7 +9,7 @@ from scoring.card.model import keys_read
 from scoring.card.wording import slot_labels
 from scoring.numbers import Floats, show
 from scoring.recalibration.priors import Anchor
-from scoring.recalibration.reweighing import Fitted, spans_of
+from scoring.recalibration.reweighing import Fitted
 from scoring.stats.intervals import around, holm, two_sided
 from scoring.validation.design import Design
 from scoring.validation.document import between, count, counted
@@ -22,21 +22,22 @@ _WORTH_ASKING = 2
 def item_rows(
     card: Card, design: Design, anchor: Anchor | None, fitted: Fitted, decisions: Mapping[str, str]
 ) -> list[Result]:
-    """Every figure is the item's swing in points out of 100. Below zero, it runs against the card."""
-    start = design.points if anchor is None else anchor.points
-    start = start * 100 / (spans_of(design.program, start[None]).sum() or 1)
-    panels = (
-        _resampled_panels(card, design)
-        if anchor is None or np.array_equal(anchor.points, design.points)
-        else None
+    """Every figure is the item's swing, scaled so that all swings add up to 100.
+
+    That is its points on the new card, unless answers that tied have parted. Points would then make every
+    other item seem to have fallen. Below zero, the item runs against the card.
+    """
+    start, whole = design.points if anchor is None else anchor.points, design.sign * fitted.whole
+    swings = np.array(
+        [[term.swing @ points[term.slots] for term in design.terms] for points in (start, whole)]
     )
-    per_point = fitted.log_odds_per_point
+    panel_scale, result_scale = (float(each or 100) / 100 for each in np.abs(swings).sum(axis=1))
+    panels = _resampled_panels(card, design) if np.array_equal(start, design.points) else None
+    per_point = fitted.log_odds_per_point * result_scale
     rows, p_values = [], []
-    for term, effect in zip(design.terms, design.effects, strict=True):
+    for term, effect, (before, after) in zip(design.terms, design.effects, swings.T.tolist(), strict=True):
         swing, key = design.swing_of(term), term.item.key
-        panel, result = (
-            float(term.swing @ points[term.slots]) for points in (start, design.sign * fitted.whole)
-        )
+        panel, result = before / panel_scale, after / result_scale
         known = bool(np.isfinite(effect.se))
         data, se = effect.value / per_point, effect.se / per_point
         p_values.append(two_sided(data - panel, se) if known and abs(data - panel) >= _WORTH_ASKING else 1)
@@ -47,7 +48,7 @@ def item_rows(
                 "panel": panel,
                 "panel_ci": None
                 if panels is None
-                else np.quantile(panels[:, term.slots] @ term.swing, [0.025, 0.975]),
+                else np.quantile(panels[:, term.slots] @ term.swing / panel_scale, [0.025, 0.975]),
                 "data": data if known else None,
                 "data_ci": around(data, se) if known else None,
                 "separated": effect.separated,

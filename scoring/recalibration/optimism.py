@@ -141,9 +141,8 @@ def corrected_figures(
     """
     design = procedure.design
     whole = all((design.x[rows] % 1 == 0).all() for rows in slices(*design.x.shape))
-    # Totals are counted from the pattern of reference levels, which lies somewhere between 0 and 100.
     scale = _Scale(-100, 100, whole=whole)
-    totals = design.log_odds(design.by_column(design.sign * fitted.whole))
+    totals = design.log_odds(_from_first(design, fitted.whole))
     new = _Arm(design, scale, totals, design.n * expit(design.log_odds(fitted.coef)), sampling)
     old_scale = _Scale(old_totals.min(), old_totals.max(), whole=bool((old_totals % 1 == 0).all()))
     old = _Arm(design, old_scale, old_totals, design.events, sampling)
@@ -155,11 +154,12 @@ def corrected_figures(
             _BUDGET / (patterns * (columns**2 + 200) + components * columns**3), FEWEST_RESAMPLES, RESAMPLES
         )
     )
+    known = fitted.information if design.well_measured else None
     at_once = max(1, _AT_ONCE // max(patterns, components * columns**2))
     for done, (events, n) in enumerate(_resamples(design, resamples, at_once, np.random.default_rng(seed))):
         progress(done * at_once / resamples, "Repeating the whole procedure on resamples")
-        coef = posterior.fit(design.x, events, n, procedure.prior, fitted.coef, settled=0.02).coef
-        points = design.by_column(design.sign * rounded(design.program, procedure.exact(coef)))
+        coef = posterior.fit(design, events, n, procedure.prior, fitted.coef, 0.02, known).coef
+        points = _from_first(design, rounded(design.program, procedure.exact(coef)))
         bins, expected = np.empty(n.shape, dtype=np.intp), np.empty(n.shape)
         for rows in slices(patterns, max(columns, len(n))):
             part = design.x[rows].T.astype(float)
@@ -183,6 +183,13 @@ def corrected_figures(
         "gain": figures["link"]["corrected"]["log_loss"] - figures["points"]["corrected"]["log_loss"],
         "gain_se": Sampling().mean(*gaps, design.events, design.n)[1],  # type: ignore[call-arg]
     }
+
+
+def _from_first(design: Design, points: Floats) -> Floats:
+    """Coefficients that count totals from the first pattern's, so that all lie between −100 and 100."""
+    coef = design.by_column(design.sign * points)
+    coef[..., 0] = -coef @ design.x[0]
+    return coef
 
 
 def _resamples(

@@ -6,15 +6,14 @@ small linear solve, so three dozen priors cost hardly more than one.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoring.errors import BadInput
 from scoring.numbers import Floats
 from scoring.recalibration.priors import Mixture
-from scoring.stats.logistic import derivatives, logit
+from scoring.stats.logistic import derivatives, gradients
+from scoring.validation.design import Design
 
 _MOST_STEPS = 200
 
@@ -25,32 +24,36 @@ class Posterior:
 
     coef: Floats
     weights: Floats
+    information: Floats
     _steps: Floats
-    _information: Floats
 
     def covariance(self, prior: Mixture) -> Floats:
         """Of the first set's coefficients, with the doubt about which prior is right."""
         weights, apart = self.weights[0], self._steps[0] - self.weights[0] @ self._steps[0]
-        within = np.linalg.inv(self._information[0] + prior.precisions)
+        within = np.linalg.inv(self.information[0] + prior.precisions)
         return np.tensordot(weights, within, 1) + apart.T @ (weights[:, None] * apart)
 
 
 def fit(
-    x: NDArray[Any],
+    design: Design,
     events: Floats,
     n: Floats,
     prior: Mixture,
-    start: Floats | None = None,
+    start: Floats,
     settled: float = 1e-7,
+    known: Floats | None = None,
 ) -> Posterior:
-    """`events` and `n` are sets × rows. It stops once no step exceeds `settled`, in log-odds."""
-    if start is None:
-        start = np.r_[logit(events[0].sum() / n[0].sum()), np.zeros(x.shape[1] - 1)]
-    coef = start[None, :]
-    reach = np.maximum(x.max(axis=0), -x.min(axis=0))
+    """`events` and `n` are sets × patterns. It stops once no step exceeds `settled`, in log-odds.
+
+    `known` is an information matrix that is near enough for every set, which saves most of the work.
+    """
+    x, reach, coef = design.x, design.reach, start[None, :]
     pace, last = np.ones(len(n)), np.zeros((len(n), x.shape[1]))
     for _ in range(_MOST_STEPS):
-        gradient, information = derivatives(x, coef, events, n)
+        if known is None:
+            gradient, information = derivatives(x, coef, events, n)
+        else:
+            gradient, information = gradients(x, coef, events, n), known
         away = prior.means - coef[:, None, :]
         pull = (prior.precisions @ away[..., None])[..., 0]
         curvature = information[:, None] + prior.precisions
@@ -70,7 +73,7 @@ def fit(
         coef = coef + step * (pace / np.maximum(np.abs(moved).max(axis=1) / 1.5, 1))[:, None]
         pace = np.minimum(pace * 1.25, 1)
         # The root mean square change in the cases' log-odds.
-        squares = np.einsum("si,sij,sj->s", step, information, step) / information[:, 0, 0]
+        squares = ((information @ step[..., None])[..., 0] * step).sum(axis=1) / information[:, 0, 0]
         if squares.max() < settled**2:
-            return Posterior(coef, weights, steps, information)
+            return Posterior(coef, weights, information, steps)
     raise BadInput("New points could not be fitted to these cases. Keep the points, and fit the link alone.")

@@ -108,7 +108,10 @@ def _items(result: Result) -> Section:
         "100. Below zero, the item runs against the card."
     )
     if tied := [row["label"] for row in rows if row["tied"]]:
-        meaning += f" In {doc.listed(tied)}, answers that tie on the card are averaged over the cases."
+        meaning += (
+            f" In {doc.listed(tied)}, answers that tie on the card are averaged over the cases, so these "
+            "figures can differ from the new points."
+        )
     picture = doc.chart(
         "items",
         "Card, data and result",

@@ -11,7 +11,7 @@ from scoring.program import Program
 from scoring.program.reweigh import whole_points
 from scoring.recalibration import posterior
 from scoring.recalibration.priors import Anchor, mixture
-from scoring.stats.logistic import expit, fit_logistic, with_intercept
+from scoring.stats.logistic import expit, fit_logistic, logit, with_intercept
 from scoring.stats.patterns import tally
 from scoring.validation.design import Design
 
@@ -26,6 +26,7 @@ class Fitted:
     log_odds_per_point: float
     coef: Floats
     covariance: Floats
+    information: Floats
 
 
 class Reweighing:
@@ -35,13 +36,23 @@ class Reweighing:
 
     def fit(self) -> Fitted:
         design = self.design
-        found = posterior.fit(design.x, design.events[None], design.n[None], self.prior)
+        start = np.r_[logit(design.events.sum() / design.n.sum()), np.zeros(len(design.kept))]
+        if design.well_measured:
+            start = design.free_fit.coef
+        found = posterior.fit(design, design.events[None], design.n[None], self.prior, start)
         exact = self.exact(found.coef)
         spans = spans_of(design.program, exact)
         if spans.sum() < 1e-6:
             raise BadInput(NOTHING_PREDICTS)
         whole = rounded(design.program, exact)[0]
-        return Fitted(exact[0], whole, float(spans.sum()) / 100, found.coef[0], found.covariance(self.prior))
+        return Fitted(
+            exact[0],
+            whole,
+            float(spans.sum()) / 100,
+            found.coef[0],
+            found.covariance(self.prior),
+            found.information,
+        )
 
     def exact(self, coef: Floats) -> Floats:
         return np.where(self.held, 0, self.design.sign * self.design.by_slot(coef))

@@ -12,6 +12,7 @@ from scoring.recalibration.optimism import corrected_figures
 from scoring.recalibration.points import NewPoints, new_points
 from scoring.recalibration.report import describe
 from scoring.recalibration.verdicts import judge
+from scoring.stats.logistic import one_thread
 from scoring.stats.ranking import auc
 from scoring.validation.accuracy import fitted_link, rates_by
 from scoring.validation.breakdowns import by_band
@@ -40,8 +41,12 @@ def recalibrate(
         estimates = importlib.import_module("scoring.derivation.estimates")
         return estimates.recalibrate_estimate(card, study, settings, method, tell, decisions)
     tell(0, "Scoring the cases")
-    cohort = gather(card, study, settings)
-    counts = cohort.by_score
+    with one_thread():
+        return _recalibrate(gather(card, study, settings), method, decisions, tell)
+
+
+def _recalibrate(cohort: Cohort, method: str, decisions: Mapping[str, str], tell: Progress) -> Recalibration:
+    card, counts = cohort.card, cohort.by_score
     area = auc(counts.x, counts.events, counts.n)
     result = cohort.summary() | {
         "method": method,

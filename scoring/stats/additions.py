@@ -23,7 +23,11 @@ class Additions:
         self.residuals, self.weights = events - n * risk, n * risk * (1 - risk)
 
     def p(self, columns: Floats) -> float:
-        """The p-value for adding rows × k columns together. Redundant ones count for nothing."""
+        """The p-value for adding rows × k columns together."""
+        return chi_square_p(*self.statistic(columns))
+
+    def statistic(self, columns: Floats) -> tuple[float, int]:
+        """Chi-square and its degrees of freedom. Redundant columns count for nothing."""
         own = cross(columns, self.weights)
         shared = cross(self.x, self.weights, columns)
         size = np.sqrt(np.diag(own)) + 1e-150
@@ -31,4 +35,4 @@ class Additions:
         spreads, directions = np.linalg.eigh(variance)
         new = spreads > 1e-7
         scores = (self.residuals @ columns / size) @ directions[:, new]
-        return chi_square_p(scores**2 @ (1 / spreads[new]), int(new.sum()))
+        return float(scores**2 @ (1 / spreads[new])), int(new.sum())

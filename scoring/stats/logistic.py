@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
 
 from scoring.errors import BadInput
 from scoring.numbers import Floats
 
 # Rows are taken in slices of about this many numbers, which stay in the processor's cache.
 _SLICE = 1 << 16
-_MOST_STEPS = 100
+_MOST_STEPS = 200
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,14 @@ class Fit:
     @property
     def separated(self) -> bool:
         return bool(self.runaway.any())
+
+
+def one_thread() -> Any:
+    """A context for many small matrix products, which BLAS's threads only slow down.
+
+    It also makes the sums, and so the results, the same however many cores there are.
+    """
+    return _THREADS.limit(limits=1, user_api="blas")
 
 
 def expit(log_odds: Any) -> Any:
@@ -66,10 +76,12 @@ def predict(x: NDArray[Any], coef: Floats) -> Floats:
 
 def cross(x: NDArray[Any], weights: Floats, other: NDArray[Any] | None = None) -> Floats:
     """xᵀ · diag(weights) · other, where `other` is x unless given."""
-    right = x if other is None else other
-    product = np.zeros((x.shape[1], right.shape[1]))
+    product = np.zeros((x.shape[1], (x if other is None else other).shape[1]))
     for rows in slices(*x.shape):
-        product += x[rows].T @ (right[rows] * weights[rows, None])
+        part = x[rows].astype(float, copy=False)
+        product += (part.T * weights[rows]) @ (
+            part if other is None else other[rows].astype(float, copy=False)
+        )
     return product
 
 
@@ -98,6 +110,15 @@ def derivatives(x: NDArray[Any], coef: Floats, events: Floats, n: Floats) -> tup
     if by_pairs:
         information[:, upper[0], upper[1]] = information[:, upper[1], upper[0]] = pairs
     return gradient, information
+
+
+def gradients(x: NDArray[Any], coef: Floats, events: Floats, n: Floats) -> Floats:
+    """The first of `derivatives` alone, at a fraction of the cost."""
+    gradient = np.zeros((len(n), x.shape[1]))
+    for rows in slices(len(x), max(gradient.shape)):
+        part = x[rows].astype(float)
+        gradient += (events[:, rows] - n[:, rows] * expit(coef @ part.T)) @ part
+    return gradient
 
 
 def fit_logistic(
@@ -133,13 +154,15 @@ def fit_logistic(
         gradient = cross(x, events - n * risk, np.ones((len(x), 1)))[:, 0] - ridge * coef
         information = cross(x, n * risk * expit(-log_odds)) + np.diag(ridge)
         # The small addition keeps the matrix invertible while a separated column runs away.
-        scaled = information / np.outer(size, size) + np.eye(p) * 1e-13 * n.sum()
+        scaled = information / np.outer(size, size) + np.eye(p) * 1e-14 * n.sum()
         covariance[free] = np.linalg.inv(scaled[free]) / np.outer(size, size)[free]
         step = covariance @ gradient
-        if gradient @ step < 1e-13 * n.sum():
+        if gradient @ step < 1e-12 * n.sum():
             # At a true maximum the last step is tiny. A separated column keeps striding for no gain.
             runaway = np.abs(step) * np.maximum(x.max(axis=0), -x.min(axis=0)) > 0.05
             return Fit(coef + step, covariance, 2 * (loss - ridge @ coef**2 / 2), runaway, aliased)
+        # Where the loss is nearly straight, Newton's step can be astronomically long.
+        step /= max(np.abs(step * size).max() / (10 + np.abs(coef * size).max()), 1)
         while (trial := cost(coef + step))[0] > loss + 1e-12 * abs(loss):
             step /= 2
         coef, (loss, log_odds) = coef + step, trial

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from scoring.card.wording import range_labels
 from scoring.numbers import Floats, show
-from scoring.stats.additions import Additions
+from scoring.stats.additions import Additions, chi_square_p
 from scoring.stats.intervals import holm
 from scoring.stats.logistic import expit, fit_logistic, with_intercept
 from scoring.stats.patterns import collapse, equal_parts, sum_by, tally
@@ -21,6 +21,7 @@ MOST_SUBGROUPS = 40
 # With enough cases any difference is significant. Odds that differ by less than this raise no alarm.
 _WORTH_A_FLAG = 1.2
 _EVENTS_A_PERIOD = 15
+_MOST_CELLS = 500
 
 
 def by_band(cohort: Cohort) -> list[Result]:
@@ -47,29 +48,45 @@ def by_band(cohort: Cohort) -> list[Result]:
 
 
 class _Cells:
-    """Counts by part and score, with the one link that fits all parts together."""
+    """Counts by part and score, and the one link that fits all parts together."""
 
     def __init__(self, cohort: Cohort, part: NDArray[np.intp], rows: Any = slice(None)) -> None:
         score, y = cohort.score[rows], cohort.y[rows]
-        self.figures = [
-            accuracy(cohort, collapse(score[part == each], y[part == each])) for each in range(part.max() + 1)
+        own = [collapse(score[part == each], y[part == each]) for each in range(part.max() + 1)]
+        self.figures = [accuracy(cohort, counts) for counts in own]
+        self.areas = np.array([np.nan if each["auc"] is None else each["auc"] for each in self.figures])
+        self.n, self.events = tally(part, y, len(own))
+        # Neighbouring scores are merged where there are very many, which changes no test noticeably.
+        groups = [
+            equal_parts(each.n, _MOST_CELLS) if len(each.n) > _MOST_CELLS else np.arange(len(each.n))
+            for each in own
         ]
-        cells = collapse(np.column_stack([part, score]), y)
-        self.part = cells.x[:, 0].astype(np.intp)
-        self.score = (cells.x[:, 1] - score.mean()) / (score.std() or 1)
+        cells = np.hstack(
+            [
+                [sum_by(group, values) for values in (each.n, each.events, each.n * each.x)]
+                for each, group in zip(own, groups, strict=True)
+            ]
+        )
+        self._counts = cells[1], cells[0]
+        self.part = np.repeat(np.arange(len(own)), [group.max() + 1 for group in groups])
+        self.score = (cells[2] / cells[0] - score.mean()) / (score.std() or 1)
+        self.fit(np.ones(len(own), dtype=bool))
+
+    def fit(self, parts: NDArray[np.bool_]) -> None:
+        """Fit the common link to these parts alone."""
         x = with_intercept(self.score)
-        fit = fit_logistic(x, cells.events, cells.n)
-        self.additions = Additions(fit, x, cells.events, cells.n)
-        self.sound = not fit.separated
-        self.n, self.events = tally(part, y, part.max() + 1)
-        self.expected = sum_by(self.part, cells.n * expit(x @ fit.coef))
+        events, n = (each * parts[self.part] for each in self._counts)
+        fit = fit_logistic(x, events, n)
+        self._additions = None if fit.separated else Additions(fit, x, events, n)
+        self.expected = sum_by(self.part, self._counts[1] * expit(x @ fit.coef))
+        # Each part's log-odds of the event, above what the common link expects.
+        self.excess = _log_odds(self.events, self.n) - _log_odds(self.expected, self.n)
+
+    def statistic(self, columns: Floats) -> tuple[float, int]:
+        return self._additions.statistic(columns) if self._additions else (0, 0)
 
     def p(self, columns: Floats) -> float:
-        return self.additions.p(columns) if self.sound else 1.0
-
-    def excess(self) -> Floats:
-        """Each part's log-odds of the event, above what the common link expects."""
-        return _log_odds(self.events, self.n) - _log_odds(self.expected, self.n)
+        return chi_square_p(*self.statistic(columns))
 
 
 def _log_odds(events: Floats, n: Floats) -> Floats:
@@ -81,24 +98,31 @@ def by_subgroup(cohort: Cohort) -> list[Result]:
 
 
 def _subgroups(cohort: Cohort, name: str, values: NDArray[Any]) -> Result:
+    """One odd subgroup makes all the others differ from the whole, so the oddest is set aside, in turn."""
     labels, part = _levels(values)
     cells = _Cells(cohort, part)
-    p_values = []
-    for position, expected in enumerate(cells.expected):
-        own = (cells.part == position).astype(float)
-        # The test's p-value is not to be trusted where few events, or few non-events, are expected.
-        enough = min(expected, cells.n[position] - expected) >= 5
-        p_values.append(cells.p(np.column_stack([own, own * cells.score])) if enough else 1.0)
-    rows = []
-    areas = np.array([np.nan if each["auc"] is None else each["auc"] for each in cells.figures])
-    for position, (label, found, p) in enumerate(zip(labels, cells.figures, holm(p_values), strict=True)):
-        rest = (np.arange(len(labels)) != position) * cells.n
-        gaps = [
-            abs(each[position] - np.nansum(rest * each) / max(rest[~np.isnan(each)].sum(), 1))
-            for each in (cells.excess(), areas)
-        ]
-        large = gaps[0] > np.log(_WORTH_A_FLAG) or gaps[1] > 0.05
-        rows.append({"label": label, **found, "p": p, "clear": p < ALPHA, "flagged": p < ALPHA and large})
+    rows = [
+        {"label": label, **found, "p": 1.0, "clear": False, "flagged": False}
+        for label, found in zip(labels, cells.figures, strict=True)
+    ]
+    left = np.ones(len(rows), dtype=bool)
+    while left.sum() > 1:
+        tests = []
+        # The test is not to be trusted where few events, or few non-events, are expected.
+        for position in np.flatnonzero(left & (np.minimum(cells.expected, cells.n - cells.expected) >= 5)):
+            own = (cells.part == position).astype(float)
+            statistic, freedom = cells.statistic(np.column_stack([own, own * cells.score]))
+            rows[position]["p"] = min(1.0, chi_square_p(statistic, freedom) * left.sum())
+            # The last two tie, and the smaller is the one that differs.
+            tests.append((round(statistic, 4), -cells.n[position], position))
+        if not tests or rows[oddest := max(tests)[-1]]["p"] >= ALPHA:
+            break
+        left[oddest] = False
+        others = left & ~np.isnan(cells.areas)
+        area = np.average(cells.areas[others], weights=cells.n[others]) if others.any() else np.nan
+        cells.fit(left)
+        large = abs(cells.excess[oddest]) > np.log(_WORTH_A_FLAG) or abs(cells.areas[oddest] - area) > 0.05
+        rows[oddest] |= {"clear": True, "flagged": large}
     return {"name": name, "rows": rows, "flagged": any(row["flagged"] for row in rows)}
 
 
@@ -151,10 +175,10 @@ def over_time(cohort: Cohort) -> Result | None:
             cells.p(np.hstack([later, later * cells.score[:, None]])),
         ]
     )
-    areas = [row["auc"] for row in cells.figures if row["auc"] is not None]
+    areas = cells.areas[~np.isnan(cells.areas)].tolist()
     large = (
         np.ptp(_log_odds(cells.events, cells.n)) > np.log(_WORTH_A_FLAG),
-        np.ptp(cells.excess()) > np.log(_WORTH_A_FLAG) or np.ptp(areas or [0]) > 0.05,
+        np.ptp(cells.excess) > np.log(_WORTH_A_FLAG) or np.ptp(areas or [0]) > 0.05,
     )
     for name, p, matters in zip(
         ("rate", "calibration"), p_values.reshape(2, 2).min(axis=1), large, strict=True

@@ -125,6 +125,17 @@ class Design:
         return points
 
     @cached_property
+    def reach(self) -> Floats:
+        """The largest size of each column."""
+        return np.maximum(self.x.max(axis=0), -self.x.min(axis=0)).astype(float)
+
+    @cached_property
+    def well_measured(self) -> bool:
+        """Whether the cases alone fix every coefficient to within a tenth or so of a log-odds."""
+        fit = self.free_fit
+        return not (fit.separated or fit.aliased.any()) and bool((fit.se * self.reach).max() < 0.1)
+
+    @cached_property
     def free_fit(self) -> Fit:
         return fit_logistic(self.x, self.events, self.n)
 

@@ -3,6 +3,7 @@
 import importlib
 
 from scoring.card import Card
+from scoring.stats.logistic import one_thread
 from scoring.validation.accuracy import accuracy, curves, fitted_link, rates_by
 from scoring.validation.breakdowns import by_band, by_subgroup, over_time
 from scoring.validation.checks import run_checks
@@ -22,7 +23,12 @@ def validate(card: Card, study: Study, settings: Settings, progress: Progress | 
         estimates = importlib.import_module("scoring.derivation.estimates")
         return estimates.validate_estimate(card, study, settings, tell)
     tell(0, "Scoring the cases")
-    cohort = gather(card, study, settings)
+    with one_thread():
+        return _validate(gather(card, study, settings), tell)
+
+
+def _validate(cohort: Cohort, tell: Progress) -> Report:
+    study = cohort.study
     result = cohort.summary() | accuracy(cohort, cohort.by_score) | _by_total(cohort)
     result["held_out"] = study.held_out is not None
     result["apparent"] = result["seen_before"]["answer"] == "yes" and not result["held_out"]

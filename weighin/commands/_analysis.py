@@ -81,10 +81,10 @@ def read_study(card: Card, args: argparse.Namespace) -> tuple[Table, Study]:
     table = table_from(args.data, args, expects=[args.outcome, *names_of(card)])
     outcome = table.numbers(args.outcome) if card.estimate else case_options.outcome_from(table, args).values
     cases = read_cases(compile_card(card), table, case_options.matching_from(args))
-    left_out = {}
+    left_out = {"An answer cannot be read": cases.refused_by_reader}
+    for note in cases.notes:
+        print(f"{table.name}: {note}", file=sys.stderr)
     if len(failed := np.flatnonzero(~cases.complete)):
-        # The reader can refuse a text that the evaluator would take.
-        left_out["An answer cannot be read"] = ~cases.complete & cases.program.run(cases.answers)["complete"]
         first = int(failed[0])
         print(
             f"{table.name}: {len(failed):,} of {len(table):,} rows have no total and are left out. "
@@ -115,7 +115,7 @@ def terminal_progress() -> Iterator[Progress]:
         yield no_progress
         return
     with importlib.import_module("tqdm").tqdm(
-        total=100, leave=False, bar_format="{percentage:3.0f}% {bar:25} {desc}"
+        total=100, leave=False, ncols=80, nrows=24, bar_format="{percentage:3.0f}% {bar:25} {desc}"
     ) as bar:
 
         def show(share: float, doing: str) -> None:

@@ -43,6 +43,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     card = open_card(args.card)
     settings = _analysis.settings_from(args, card)
+    if not settings.gives_risks:
+        raise BadInput(
+            "Cases sampled by outcome give no risk link without the population's rate. Add --population-rate."
+        )
     if wrong := [each for each in args.decide if "=" not in each]:
         raise BadInput(f"Write --decide as KEY=accept, KEY=zero or KEY=drop, not “{wrong[0]}”.")
     decisions = {

@@ -146,3 +146,9 @@ def test_rileys_criteria_match_pmsampsize():
 
         assert list(needed) == values["n_by_criterion"]
         assert highest_r2(inputs["prevalence"]) == pytest.approx(values["max_r2"])
+
+
+def test_separation_by_a_narrow_gap_is_still_reported():
+    x = with_intercept([-2, -1.5, -1.28, -1.2799, -1.2798, 0.5])
+
+    assert fit_logistic(x, [0, 0, 0, 1, 1, 1], [1, 1, 1, 2, 1, 1]).separated

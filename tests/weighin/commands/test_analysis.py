@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from scoring.card import read_card, write_card
+from tests.studies import simulate, yes_no_card
+from tests.support import ROOT, TIMI, shared
+
+
+@pytest.fixture
+def files(tmp_path):
+    x, y = simulate([1.6, 1, -1], 600)
+    rows = [
+        f"C{at},{','.join(map(str, row.astype(int)))},{['alive', 'dead'][int(event)]},"
+        f"{'AB'[at % 2]},2025-{1 + at // 50:02}-01,0.2"
+        for at, (row, event) in enumerate(zip(x, y, strict=True))
+    ]
+    rows[0] = "C0,,1,1,dead,A,2025-01-01,"
+    (tmp_path / "cases.csv").write_text("\n".join(["id,x0,x1,x2,status,site,seen,guess", *rows]))
+    (tmp_path / "card.json").write_text(write_card(yes_no_card([3, 2, 1])))
+    return [tmp_path / "card.json", tmp_path / "cases.csv", "--outcome", "status", "--event", "dead"]
+
+
+def test_timi_on_gusto_gives_rs_figures_and_is_then_recognised(weighin, tmp_path):
+    card, arguments = tmp_path / "timi.json", [shared("outcomes/gusto.csv"), "--outcome", "day30"]
+    card.write_text(json.dumps({"format": "weighin/1", **TIMI}))
+
+    card.write_text(weighin("recalibrate", card, *arguments, "--method", "link").out)
+    result = json.loads(weighin("validate", card, *arguments, "--json", "--no-boosting").out)
+
+    link = read_card(card.read_text()).risk
+    assert [link.intercept, link.slope] == pytest.approx([-4.454572, 0.487767], abs=1e-6)
+    assert [result["auc"], *result["auc_ci"]] == pytest.approx([0.794066, 0.785751, 0.802381], abs=1e-6)
+    assert [result[name] for name in ("n", "events", "excluded", "apparent")] == [40_830, 2851, 0, True]
+    assert [result["calibration_intercept"], result["calibration_slope"]] == pytest.approx([0, 1], abs=1e-6)
+
+
+def test_validate_takes_subgroups_dates_rivals_and_a_cutoff(weighin, files):
+    more = [
+        "--subgroup",
+        "site",
+        "--date",
+        "seen",
+        "--compare",
+        files[0],
+        "--compare-risk",
+        "guess",
+        "--compare-score",
+        "x0",
+    ]
+
+    done = weighin("validate", *files, *more, "--cutoff", "capacity=0.2", "--no-boosting")
+
+    for words in ("599 cases", "By site", "2025-01-01", "guess", "The chosen cut-off", "“Item 0” is blank"):
+        assert words in done.out
+    assert "1 of 600 rows have no total" in done.err
+
+
+def test_recalibrate_writes_the_card_and_asks_about_a_reversed_item(weighin, files, tmp_path):
+    waiting = weighin("recalibrate", *files, "--id", "id")
+    decided = weighin(
+        "recalibrate",
+        *files,
+        "--decide",
+        "x2=zero",
+        "--population-rate",
+        "2%",
+        "--report",
+        tmp_path / "r.json",
+    )
+
+    assert read_card(waiting.out).evidence.undecided == ("x2",)
+    assert "--decide x2=" in " ".join(waiting.err.split())
+    assert read_card(decided.out).slots[2] == 0
+    rows = json.loads((tmp_path / "r.json").read_text())["by_total"]
+    assert np.mean([row["predicted"] for row in rows]) < 0.06
+
+
+@pytest.mark.parametrize(
+    ("command", "more", "words"),
+    [
+        ("validate", ["--population-rate", "7"], "write 7% as 0.07"),
+        ("validate", ["--id", "site"], "row 4, column “site”"),
+        ("validate", ["--subgroup", "ward"], "ward"),
+        ("validate", ["--cutoff", "5", "--no-boosting"], "RULE=VALUE"),
+        ("recalibrate", ["--sampled"], "population's rate"),
+        ("recalibrate", ["--decide", "x9=zero"], "x9"),
+        ("recalibrate", ["--method", "intercept"], "no slope to keep"),
+    ],
+)
+def test_bad_input_gets_one_message(weighin, files, command, more, words):
+    done = weighin(command, *files, *more)
+
+    assert (done.status, done.out) == (1, "")
+    assert words in done.err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_sees_progress_and_no_heavy_library_is_loaded(files):
+    script = (
+        "import sys; from weighin import cli; cli.main(sys.argv[1:]); "
+        "assert not {'django', 'matplotlib', 'sklearn', 'typst'} & set(sys.modules)"
+    )
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-c", script, "recalibrate", *files, "--method", "link"]
+
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, cwd=ROOT, timeout=100, check=True)
+
+    shown = os.read(screen, 10_000).decode(errors="replace")
+    os.close(screen), os.close(terminal)
+    assert "Scoring the cases" in shown
+    assert read_card(done.stdout).risk.outcome == "status: dead"
