@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
@@ -14,6 +15,8 @@ MOST_LEVELS = 200
 MOST_NESTING = 8
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+# NFKC would map these too, but it also turns 10² into 102.
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 class Part(BaseModel):
@@ -26,6 +29,8 @@ class Part(BaseModel):
 
 def fold(text: str) -> str:
     """The form in which names and answers are compared: without case or spare spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
     return " ".join(text.split()).casefold()
 
 

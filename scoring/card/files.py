@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from scoring.card.base import fold
 from scoring.card.model import Card
 from scoring.errors import BadInput
 
@@ -27,7 +28,7 @@ def read_card(content: bytes | str) -> Card:
     if len(content) > MOST_BYTES:
         raise BadInput(f"A card file can be {MOST_BYTES // 1_000_000} MB at most.")
     try:
-        data = json.loads(content, object_pairs_hook=_no_repeats)
+        data = json.loads(content, object_pairs_hook=_keys_of)
     except json.JSONDecodeError as error:
         raise BadInput(
             f"This is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}."
@@ -63,12 +64,12 @@ def _kind_early(part: dict[str, Any]) -> dict[str, Any]:
     return {key: part[key] for key in ("key", "label", "kind") if "kind" in part} | part
 
 
-def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _keys_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for key, value in pairs:
         if key in data:
             raise BadInput(f"The key “{key}” is given twice in one place. Keep one.")
-        data[key] = value
+        data[key] = fold(value) if key in ("kind", "higher_is") and isinstance(value, str) else value
     return data
 
 
@@ -96,7 +97,7 @@ def _explain(error: ErrorDetails, data: Any) -> str:
             )
             fault = fault.replace(" after validation", "")
     sentence = f"{place}: {fault[0].lower()}{fault[1:]}." if (place := _place(path, data)) else f"{fault}."
-    return sentence[0].upper() + sentence[1:]
+    return "".join(filter(str.isprintable, sentence[0].upper() + sentence[1:]))
 
 
 def _place(path: list[int | str], data: Any) -> str:
