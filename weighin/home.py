@@ -140,9 +140,7 @@ class Progress:
     def _in_use(self) -> Next:
         analyse = _("Check it against outcomes"), self.link("outcomes:overview")
         if self.saved.assessments and not self.outcomes.latest:
-            reason = _(
-                "Record what happened to the cases, or upload past ones, to learn how well the score predicts."
-            )
+            reason = _("Record what happened to the cases, or upload past ones, to see how well it predicts.")
             return Next(_("Does the score work?"), reason, (analyse, *self._assess().ways[:1]))
         return self._assess(analyse)
 

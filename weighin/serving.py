@@ -19,6 +19,8 @@ from django.db import connection
 from accounts.links import site_link
 from accounts.signup import first_admin_token
 from weighin.commands._site import say
+from weighin.demo.build import build_demo
+from weighin.demo.tour import role_links
 from weighin.store import schema
 from weighin.store.backup import keep_copy
 
@@ -28,7 +30,15 @@ MOST_REQUEST_BYTES = 2_100_000_000
 def serve(listener: socket.socket, *, with_worker: bool) -> None:
     _prepare_database()
     server = waitress.create_server(get_wsgi_application(), sockets=[listener], **_server_options())
-    if token := first_admin_token():
+    if settings.DEMO:
+        build_demo()
+        print(
+            "Open the demo as:",
+            *(f"  {role:<10}{link}" for role, link in role_links().items()),
+            sep="\n",
+            flush=True,
+        )
+    elif token := first_admin_token():
         print(
             f"Create the first admin with this one-time link: {site_link('first_admin', token)}", flush=True
         )

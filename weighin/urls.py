@@ -4,6 +4,7 @@ from weighin import home
 
 urlpatterns = [
     path("c/<uuid:checklist>/", home.home, name="home"),
+    path("", include("weighin.demo.tour")),
     path("", include("weighin.api.urls")),
     path("", include("accounts.urls")),
     path("", include("checklists.urls")),

@@ -60,7 +60,7 @@ def test_a_route_lets_in_only_those_allowed(route, checklist, scorecard, people)
                 assert status in (200, 204, 302, 400, 405, 422), (who, method, status)
             else:
                 refusals = {"sign in"} if who == "stranger" else {403, 404} if who in MEMBERS else {404}
-                assert status in (refusals if scoped else refusals | {401, 403}), (who, method, status)
+                assert status in (refusals if scoped else refusals | {401, 403, 404}), (who, method, status)
                 assert not changed, (who, method)
 
     if scoped and any(isinstance(value, UUID) for value in arguments.values()):

@@ -1,0 +1,1 @@
+"""What `serve --demo` shows. Every person, ballot, case and outcome in it is simulated."""
