@@ -102,6 +102,9 @@ class Sheet(ABC):
     `questions.html` make the ballot, `figure.html` is one question's result, and `results.html` the whole.
     """
 
+    # Pages read a kind's words from its class.
+    do_not_call_in_templates = True
+
     name: ClassVar[str]
     # Kinds of one family give the same sort of result, so their rounds can be compared.
     family: ClassVar[str]
