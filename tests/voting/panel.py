@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from voting.ballots.actions import claim_invitation, save_answers
 from voting.experts.actions import Invitee, add_experts
+from voting.kinds import sheet_of
 from voting.rounds.actions import open_round, prepare_round, vote_again
 from voting.rounds.closing import close_round
 
@@ -13,9 +14,17 @@ KEYS = ("plan", "late", "sites", "size", "arms")
 class Panel:
     def __init__(self, checklist, admin, groups=("", "", "")):
         self.checklist, self.admin = checklist, admin
-        invitees = [Invitee(f"Expert {n}", f"expert{n}@example.org", g) for n, g in enumerate(groups, 1)]
-        self.experts = add_experts(checklist_id=checklist.pk, invitees=invitees, by=admin)
-        self.tokens = {}
+        self.experts, self.tokens = [], {}
+        self.invite(groups)
+
+    @property
+    def sheet(self):
+        return sheet_of(self.round)
+
+    def invite(self, groups):
+        numbered = enumerate(groups, len(self.experts) + 1)
+        invitees = [Invitee(f"Expert {n}", f"expert{n}@example.org", group) for n, group in numbered]
+        self.experts += add_experts(checklist_id=self.checklist.pk, invitees=invitees, by=self.admin)
 
     def token(self, who):
         """The private token of an expert, by position. It claims their invitation if need be."""
