@@ -44,6 +44,11 @@ class Question:
     keypad: str
     is_optional: bool
 
+    @property
+    def is_pair(self) -> bool:
+        """Whether its answers fit side by side on a phone."""
+        return len(self.picks) == 2 and all(len(pick.label + pick.points) <= 8 for pick in self.picks)
+
 
 def typed_in(program: Program, sent: Mapping[str, str]) -> dict[str, str]:
     """The answers among a form's fields, by the program's field names."""

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +65,14 @@ def answer_text(item: Item, typed: Mapping[str, str]) -> str:
     if isinstance(item, Numeric) and given[-1:].isdigit():
         return f"{given} {typed.get(unit_field(item.key), item.unit)}".strip()
     return given
+
+
+@lru_cache(maxsize=256)
+def _most_favourable(program: Program) -> list[tuple[Item, float]]:
+    """Each scored item, with the points nearest the card's good end that it can earn."""
+    best = np.min if program.card.higher_is == "worse" else np.max
+    runs = [(group, program.run(group.cases())) for group in program.groups]
+    return [(item, float(best(run[f"points:{item.key}"]))) for group, run in runs for item in group.scored]
 
 
 @dataclass(frozen=True)
@@ -156,21 +164,17 @@ class Reading:
     @cached_property
     def drivers(self) -> list[Driver]:
         """The answers that move the total furthest from the card's good end."""
-        worse, earned = self.program.card.higher_is == "worse", self.result.points
-        gaps = []
-        for group in self.program.groups:
-            if all(item.key in earned for item in group.scored):
-                best = group.full_reach[0 if worse else 1]
-                if gap := round(sum(earned[item.key] for item in group.scored) - best, PLACES):
-                    gaps.append((gap, group))
-        whole = sum(gap for gap, _group in gaps)
-        gaps.sort(key=lambda pair: -abs(pair[0]))
-        named = [
-            (", ".join(item.label for item in group.scored), gap) for gap, group in gaps[: MOST_DRIVERS + 1]
+        earned = self.result.points
+        gaps = [
+            (item.label, gap)
+            for item, best in _most_favourable(self.program)
+            if (gap := round(earned.get(item.key, best) - best, PLACES))
         ]
+        gaps.sort(key=lambda pair: -abs(pair[1]))
         if len(rest := gaps[MOST_DRIVERS:]) > 1:
-            named[-1] = (_("%d other items") % len(rest), sum(gap for gap, _group in rest))
-        return [Driver(label, points(gap, 2), f"{gap / whole:.3f}") for label, gap in named]
+            gaps[MOST_DRIVERS:] = [(_("%d other items") % len(rest), sum(gap for _label, gap in rest))]
+        whole = sum(gap for _label, gap in gaps)
+        return [Driver(label, points(gap, 2), f"{gap / whole:.3f}") for label, gap in gaps]
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -39,6 +39,17 @@ def test_drivers_are_the_answers_furthest_from_the_good_end():
     ]
 
 
+def test_items_that_read_one_text_drive_the_total_one_by_one():
+    typed = {"sender": "a@example.org", "message": "Dear Example Ltd, see www.example.org"}
+
+    drivers = Reading.of(compile_card(library_card("lead-scoring")), typed).drivers
+
+    assert [driver[:2] for driver in drivers] == [
+        ("Contains a link", "−45"),
+        ("Contains the trade's keywords", "−5"),
+    ]
+
+
 def test_a_summary_reports_the_parts_when_one_is_not_testable():
     reading = Reading.of(
         compile_card(library_card("glasgow-coma-scale")), {"eyes": "E3", "verbal": "nt", "motor": "6"}

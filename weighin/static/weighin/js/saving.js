@@ -59,7 +59,9 @@ async function save() {
       form.replaceWith(refused);
       start((form = refused));
       keep();
-      return form.querySelector("[data-refusal]").focus();
+      const refusal = form.querySelector("[data-refusal]");
+      refusal.scrollIntoView({ behavior: "instant" });
+      return refusal.focus();
     }
     if (trouble === "offline") document.getElementById("trouble").textContent = page.querySelector("main p")?.textContent ?? "";
   } catch {
