@@ -114,12 +114,12 @@ class Progress:
             return Next(
                 _("Publish the proposed card"), reason, ((_("Review it"), self.proposal.get_absolute_url()),)
             )
-        if round_ := self.votes.awaiting:
-            reason = _("The round is closed, and its result can become a scorecard.")
-            return Next(_("The votes are in"), reason, ((_("See the results"), round_.get_absolute_url()),))
         if round_ := self.votes.open:
             reason = _("Hand out the links, see who has finished, and close the round to see its results.")
             return Next(_("A vote is open"), reason, ((_("Go to the round"), round_.get_absolute_url()),))
+        if round_ := self.votes.awaiting:
+            reason = _("The round is closed, and its result can become a scorecard.")
+            return Next(_("The votes are in"), reason, ((_("See the results"), round_.get_absolute_url()),))
         return None
 
     def _before_publishing(self) -> Next:

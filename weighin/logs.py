@@ -1,5 +1,6 @@
 """Log lines that say where a fault lies, and hold no tokens or answers."""
 
+import copy
 import logging
 import re
 import traceback
@@ -25,7 +26,10 @@ class DiscreetFormatter(logging.Formatter):
         return super().formatMessage(record)
 
     def format(self, record: logging.LogRecord) -> str:
+        record = copy.copy(record)
         record.exc_text = None  # Another handler's full traceback may be kept there.
+        if record.levelno < logging.ERROR:
+            record.exc_info = None
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:

@@ -73,7 +73,14 @@ def _trial_items() -> Card:
     sizes = [{"below": 100}, {"below": 300}, {}]
     items = [
         {"key": "analysis_plan", "label": "Has a statistical analysis plan", "kind": "yes_no"},
-        {"key": "size", "label": "Participants", "kind": "ranges", "valid": [1, 100_000], "levels": sizes},
+        {
+            "key": "size",
+            "label": "Participants",
+            "kind": "ranges",
+            "whole": True,
+            "valid": [1, 9999],
+            "levels": sizes,
+        },
         {"key": "effect", "label": "States the expected effect", "kind": "yes_no"},
         {"key": "phase", "label": "Phase", "kind": "choice", "levels": phases},
         {"key": "countries", "label": "Countries", "kind": "per_unit", "counts": [1, 5], "whole": True},
