@@ -2,7 +2,8 @@
 
 Both are routes of the same API, with the same token check, called in one process through Django's test
 client with a body that is already encoded. The echo uses the standard library's `json`, as django-ninja does
-by default. The cases are the simulated 20-item ones of `benchmarks.score`. Other routes are compared with a
+by default; a second echo uses pydantic's faster parser, which is the one that this API reads with.
+The cases are the simulated 20-item ones of `benchmarks.score`. Other routes are compared with a
 minimal page. All times are medians of jobs that take turns.
 """
 
@@ -13,10 +14,11 @@ from collections.abc import Callable
 from benchmarks import site  # noqa: F401
 
 # isort: split
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.test import Client
 from django.urls import path
 from ninja import NinjaAPI
+from pydantic_core import from_json, to_json
 
 from benchmarks import yardstick
 from benchmarks.harness import medians, report
@@ -36,8 +38,15 @@ def echo(request: HttpRequest) -> JsonResponse:
     return JsonResponse(json.loads(request.body))
 
 
+@baseline.post("/fast-echo")
+def fast_echo(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(to_json(from_json(request.body)), content_type="application/json")
+
+
 def main() -> None:
-    yardstick.urlpatterns.append(path("echo", gated(baseline.urls[0][0].callback)))
+    yardstick.urlpatterns += [
+        path(str(route.pattern), gated(route.callback)) for route in baseline.urls[0][:2]
+    ]
     admin, browser = yardstick.signed_in_admin()
     checklist = create_checklist(card=make_card(CARD), by=admin)
     publish_card(scorecard=propose_card(checklist_id=checklist.pk, card=make_card(CARD), by=admin), by=admin)
@@ -58,10 +67,15 @@ def main() -> None:
 
     for count, target in ((10_000, 3), (100_000, None)):
         body = {"cases": simulated_cases(count).drop("id").to_dicts()}
-        jobs = posting("/api/v1/cards/current/score-batch", body), posting("/echo", body)
-        ours, echoed = medians(*jobs, repeats=150_000 // count + 2)
+        jobs = (
+            posting("/api/v1/cards/current/score-batch", body),
+            posting("/echo", body),
+            posting("/fast-echo", body),
+        )
+        ours, echoed, fast = medians(*jobs, repeats=100_000 // count + 1)
         note = f"{ours * 1000:.0f} ms, {echoed * 1000:.0f} ms"
         report(f"API, a batch of {count:,} cases / echo", ours / echoed, at_most=target, note=note)
+        report(f"API, a batch of {count:,} cases / echo by pydantic's parser", ours / fast, at_most=target)
 
     case = {"answers": simulated_cases(1, 0).drop("id").row(0, named=True)}
     for name, job in (

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from scoring.card import Numeric
 from scoring.cases.columns import read_columns
 from scoring.cases.matching import Matching, match_columns, names_of, require_columns
 from scoring.cases.outcome import Outcome, read_outcome
 from scoring.cases.problems import REASONS
 from scoring.cases.results import Scored, score_columns
+from scoring.errors import BadInput
 from scoring.program import Program
 from scoring.tables import Table
 from scoring.tables.spelling import name_key
@@ -41,8 +43,23 @@ def read_cases(program: Program, table: Table, matching: Matching | None = None)
     """Refuses a table that lacks a needed column. A row that cannot be scored only gets a problem."""
     matching = match_columns(program, table, matching)
     require_columns(program, table, matching)
+    _refuse_unit_row(program, table, matching)
     scored = score_columns(program, read_columns(program, table, matching))
     return Cases(**vars(scored), table=table, matching=matching)
+
+
+def _refuse_unit_row(program: Program, table: Table, matching: Matching) -> None:
+    """Passing over such a row would score the numbers below it in the wrong unit."""
+    for key, column in matching.columns.items():
+        item = program.card.by_key.get(key)
+        if column and len(table) and isinstance(item, Numeric):
+            cell = name_key(table.raw[column][0] or "").strip("()[]°")
+            for unit in item.units:
+                if unit and cell == name_key(unit).strip("°") and unit != matching.units.get(key, item.unit):
+                    raise BadInput(
+                        f"{table.where(0, column)}: this is a unit, not an answer. "
+                        f"Remove the row, and call the column “{key} ({unit})”."
+                    )
 
 
 def score_table(program: Program, table: Table, matching: Matching | None = None) -> pl.DataFrame:

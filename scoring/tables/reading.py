@@ -1,6 +1,5 @@
 """What a user can settle about a table, and the error that asks them to."""
 
-import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -31,8 +30,8 @@ class Reading:
         if self.header_row is not None and self.header_row < 1:
             raise BadInput("Rows are counted from 1.")
         try:
-            codecs.lookup(self.encoding or "utf-8")
-        except LookupError:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
             raise BadInput(f"“{self.encoding}” is not a known encoding. One example is cp1250.") from None
 
 

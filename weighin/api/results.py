@@ -8,11 +8,27 @@ from ninja import Query, Router
 
 from checklists.models import Role
 from outcomes import queries as runs
+from voting import queries as rounds
 from weighin.api.gate import ApiRequest, needs
 from weighin.api.shapes import ERRORS, Page, Paging, page_of
 
 router = Router(tags=["Results"])
 router.add_decorator(needs(Role.ADMIN), mode="view")
+
+
+@router.get("/rounds", response={200: Page[dict[str, Any]], **ERRORS})
+def list_rounds(request: ApiRequest, paging: Query[Paging]) -> dict[str, Any]:
+    """Voting rounds, oldest first."""
+    return page_of(
+        rounds.with_turnout(rounds.rounds_of(request.checklist)), "number", paging, rounds.describe
+    )
+
+
+@router.get("/rounds/{round}", response={200: dict[str, Any], **ERRORS})
+def get_round(request: ApiRequest, round: UUID) -> dict[str, Any]:
+    """A round with its anonymous `results`, which are null until it is closed."""
+    found = get_object_or_404(rounds.rounds_of(request.checklist), pk=round)
+    return rounds.describe(found) | {"results": rounds.results_of(found)}
 
 
 @router.get("/runs", response={200: Page[dict[str, Any]], **ERRORS})

@@ -1,5 +1,6 @@
 """Making, finding, counting and revoking API tokens."""
 
+import random
 import time
 from uuid import UUID
 
@@ -13,6 +14,8 @@ from checklists.models import Role
 from weighin.models import ApiToken
 
 REQUESTS_A_MINUTE = 3000
+# A write costs more than scoring a case, so one request in ten, drawn at random, counts for ten.
+_COUNTED_IN = 10
 # Lets a scanner for leaked secrets recognise one.
 _PREFIX = "weighin_"
 
@@ -45,6 +48,7 @@ def count_request(token: ApiToken) -> int:
     minute, second = divmod(int(time.time()), 60)
     if token.minute == minute and token.requests >= REQUESTS_A_MINUTE:
         return 60 - second
-    requests = Case(When(minute=minute, then=F("requests") + 1), default=1)
-    ApiToken.objects.filter(pk=token.pk).update(requests=requests, minute=minute)
+    if token.minute != minute or random.randrange(_COUNTED_IN) == 0:
+        requests = Case(When(minute=minute, then=F("requests") + _COUNTED_IN), default=1)
+        ApiToken.objects.filter(pk=token.pk).update(requests=requests, minute=minute)
     return 0

@@ -20,7 +20,8 @@ def _elsewhere(request: HttpRequest, rest: str = "") -> HttpResponse:
 
 
 _routes = [route for route in api.urls[0] if isinstance(route, URLPattern) and route.name != "api-root"]
-_routes.append(re_path("^(?P<rest>.*)$", _elsewhere, name="elsewhere"))
+# django-ninja finds its own address by this name.
+_routes.append(re_path("^(?P<rest>.+)?$", _elsewhere, name="api-root"))
 urlpatterns = [
     path("c/<uuid:checklist>/api-tokens/", views.tokens, name="api_tokens"),
     path("c/<uuid:checklist>/api-tokens/<uuid:api_token>/revoke/", views.revoke, name="revoke_api_token"),

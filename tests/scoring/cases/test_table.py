@@ -133,6 +133,11 @@ def test_a_doubtful_column_is_suggested_and_never_taken(header):
         ward(f"{header},pain,smoker\n{'37,' * (header.count(',') + 1)}0,no\n")
 
 
+def test_a_row_of_other_units_is_not_passed_over():
+    with pytest.raises(BadInput, match=r"row 2, column “temp”: this is a unit.*“temp \(°F\)”"):
+        ward("temp,pain,smoker\n(F),-,-\n40,0,no\n")
+
+
 def test_a_missing_value_code_is_no_measurement():
     assert ward("temp,pain,smoker\n44.0,0,44\n", missing=("44",)).problems[0] == "No answer for temp."
 
