@@ -64,7 +64,7 @@ def _answers(program: Program, typed: Mapping[str, Any], result: Result, url: st
     for field in (field for field in program.fields.values() if field.name in values):
         value = values[field.name]
         if field.kind == "choice":
-            answer = {"valueCoding": fhir.coding(url, field.options[value])}
+            answer: Json = {"valueCoding": fhir.coding(url, field.options[value])}
         elif isinstance(field.item, Numeric):
             kind = fhir.number_type(field.item)
             answer = {f"value{kind}": int(value) if kind == "Integer" else value}

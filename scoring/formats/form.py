@@ -147,6 +147,11 @@ def refuse_text(card: Card, reason: str) -> None:
             )
 
 
+def needs_all_answers(step: str) -> bool:
+    """Whether a step, or the piece of one that a plan cut off, means nothing until the form is complete."""
+    return step.partition("#")[0] in ("total", "score", "band", "risk", "estimate")
+
+
 def form_steps(program: Program) -> dict[str, Node]:
     """The card's steps, and these that a form needs besides.
 

@@ -99,9 +99,10 @@ def _item_rows(item: Item, data: dict[str, Any]) -> list[Row]:
     elif isinstance(item, PerUnit):
         answers = [(Row(answer=PER_UNIT[item.full_range], points=item.points), {})]
     elif isinstance(item, Ranges):
-        for (_, levels), scale in zip(item.scales, [*data.get("variants", ()), {}], strict=True):
+        conditions = [*(variant["when"] for variant in data.get("variants", ())), None]
+        for (_, levels), when in zip(item.scales, conditions, strict=True):
             for level, covered in zip(levels, _spans(levels), strict=True):
-                more = {"label": level.label, "when": scale.get("when")}
+                more = {"label": level.label, "when": when}
                 answers.append((Row("", covered, level.points), {k: v for k, v in more.items() if v}))
     elif item.kind == "choice":
         answers = [_level(level, "") for level in data["levels"]]

@@ -178,7 +178,7 @@ def _questions(program: Program, printer: FhirPath, url: str) -> dict[str, list[
     questions: dict[str, list[Json]] = {key: [] for key in items}
     for item in items.values():
         for field in fields_of(item):
-            question = _question(field, url) | {"required": field.name in required}
+            question: Json = _question(field, url) | {"required": field.name in required}
             if item.when and (plain := _enable_when(item.when, items, url)):
                 question |= plain
             elif item.when:

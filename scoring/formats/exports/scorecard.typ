@@ -33,28 +33,32 @@
 #let items(air) = context {
   let label-width = 48mm
   let room = 210mm - 2 * margin - label-width - 6em.to-absolute()
-  let line(stroke, top, ..cells) = cells.pos().enumerate().map(((x, body)) => table.cell(
-    stroke: (top: stroke), inset: (top: top, bottom: air, left: 0pt, right: if x < 2 { 0.8em } else { 0pt }), body,
+  let line(stroke, top, breakable: false, ..cells) = cells.pos().enumerate().map(((x, body)) => table.cell(
+    breakable: breakable, stroke: (top: stroke), inset: (top: top, bottom: air, left: 0pt, right: if x < 2 { 0.8em } else { 0pt }), body,
   ))
+  // A word too long for its column, such as a data set's column name, may break anywhere.
+  show regex("[!-~\\p{Latin}\\p{Greek}\\p{Cyrillic}]{24,}"): it => it.text.clusters().map(box).join()
   let cells = ()
   for item in data.items {
     if item.section != "" {
       cells.push(table.cell(colspan: 3, fill: paper, inset: 0.5em, text(weight: 700, fill: brand, item.section)))
     }
     let rows = item.rows
+    // An item stays on one page unless it might be taller than one.
+    let long = repr(item).len() > 1500 or rows.any(row => row.picks.len() > 12)
     let answer = if item.write_in {
       [#blank(if item.rule == "" { 45% } else { 5em }) #h(0.6em) #item.rule]
     } else if rows.first().when == "" { picks(rows.remove(0).picks, room) } else {
       small[Use the first line that applies.]
     }
     cells += line(
-      0.5pt + rule, air,
+      0.5pt + rule, air, breakable: long,
       [#text(weight: 600, item.label)#if item.unit != "" [ #box(text(fill: muted)[(#item.unit)])]],
       [#answer#if item.notes != "" { block(above: 0.7em, small(item.notes)) }],
       if item.scored { box(height: 0.73em, move(dy: -0.51em, points-box[])) },
     )
     for row in rows {
-      cells += line(none, 0.15em, pad(left: 0.8em, small(row.when)), picks(row.picks, room), none)
+      cells += line(none, 0.15em, breakable: long, pad(left: 0.8em, small(row.when)), picks(row.picks, room), none)
     }
   }
   table(

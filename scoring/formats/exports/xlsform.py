@@ -66,7 +66,10 @@ class XPath(Printer):
         self.codes = {name: plain_codes(field) for name, field in program.fields.items()}
         self.labels = {name: field.item.label for name, field in program.fields.items()}
         self._taken = {*_RESERVED, *self.fields.values()}
-        self.steps = {name: self.name_for(slug(f"step {name}")) for name in plan.steps}
+        results = [each.step for each in form.outputs(program)]
+        self.steps = {
+            name: self.name_for(name if name in results else slug(f"step {name}")) for name in plan.steps
+        }
 
     def name_for(self, stem: str) -> str:
         return unused(stem, self._taken)
@@ -74,7 +77,11 @@ class XPath(Printer):
     def stored(self, step: str) -> str:
         """A calculation holds text, in which "false" would be true. So a truth is kept as 1 or 0."""
         text = self(self.plan.steps[step])
-        return self.choose(text, "1", "0") if step in self.plan.truths else text
+        if step in self.plan.truths:
+            return self.choose(text, "1", "0")
+        text = self.nearest(text, 6) if step in ("risk", "estimate") else text
+        # Calculations are sent with the answers, so a partial total must not be among them.
+        return self.choose(self.ref("complete"), text, "''") if form.needs_all_answers(step) else text
 
     def ref(self, step: str) -> str:
         name = f"${{{self.steps[step]}}}"
@@ -169,12 +176,7 @@ def _results(program: Program, printer: XPath) -> list[Row]:
         note(f"flag_{at}", f"**{_plain(form.flag_text(flag))}**", printer.ref(f"flag:{at}"))
         for at, flag in enumerate(card.flags)
     ]
-    lines = []
-    for step, label in form.outputs(program):
-        name = printer.name_for(step)
-        value = printer.nearest(printer.ref(step), 6) if step in ("risk", "estimate") else printer.ref(step)
-        rows.append(_calculate(name, printer.choose(complete, value, "''")))
-        lines.append(f"{_plain(label)}: **${{{name}}}**")
+    lines = [f"{_plain(label)}: **${{{printer.steps[step]}}}**" for step, label in form.outputs(program)]
     rows.append(note("result", "\n".join(lines), complete))
     rows.append(
         note("no_result", "There is no total until every answer is given and plausible.", f"not({complete})")

@@ -51,6 +51,17 @@ class Draft:
             self.notes.append(f"“{text[:40]}…” was cut to 500 characters.")
         return text[:500]
 
+    def withhold(self, item: Data, codes: list[str]) -> bool:
+        """Make these answers to a choice leave no total. False if fewer than two others would be left."""
+        apart = [level for level in item["levels"] if level["code"] in codes]
+        if len(item["levels"]) - len(apart) < 2:
+            return False
+        for level in apart:
+            item["levels"].remove(level)
+            item.setdefault("special", []).append(level | {"points": None, "withholds": True})
+            self.notes.append(f"“{item['label']}”: “{level['label']}” has no points, so it leaves no total.")
+        return True
+
     def finish(self, source: str) -> Imported:
         if len(self.items) > MOST_ITEMS:
             raise BadInput(_TOO_MANY)

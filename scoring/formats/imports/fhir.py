@@ -132,7 +132,6 @@ class Reader:
                 codes[level["code"]], weights[level["code"]] = code, weight
             if any(weight is not None for weight in weights.values()):
                 self.weighted[link] = on_top
-                self._set_apart_unweighted(data, weights, label)
         elif kind == "boolean":
             data, codes = {"kind": "yes_no"}, {"no": "False", "yes": "True"}
             weights = dict.fromkeys(codes)
@@ -154,24 +153,21 @@ class Reader:
         added = self.draft.add(
             link.lstrip("/"), label, section=section, help=" ".join(hints)[:10_000], **data
         )
+        if link in self.weighted:
+            self._set_apart_unweighted(added, weights)
         position = str(len(self.links))
         self.coded[position], self.weighed[position] = Question(added, codes), Question(added, weights)
         self.links.append(link)
 
-    def _set_apart_unweighted(self, data: Data, weights: dict[str, Any], label: str) -> None:
+    def _set_apart_unweighted(self, item: Data, weights: dict[str, Any]) -> None:
         """An answer with no weight is not worth zero: it withholds the total."""
-        if bare := [level for level in data["levels"] if weights[level["code"]] is None]:
-            data["levels"] = [level for level in data["levels"] if level not in bare]
-            data["special"] = [level | {"withholds": True} for level in bare]
-            if len(data["levels"]) < 2:
-                raise BadInput(
-                    f"Only one answer to “{label}” has a weight. Give the others theirs, even if it is 0."
-                )
-            self.draft.notes += [
-                f"“{label}”: “{level['label']}” has no weight, so it leaves no total." for level in bare
-            ]
-            for level in bare:
-                del weights[level["code"]]
+        bare = [code for code, weight in weights.items() if weight is None]
+        if not self.draft.withhold(item, bare):
+            raise BadInput(
+                f"Only one answer to “{item['label']}” has a weight. Give the others theirs, even 0."
+            )
+        for code in bare:
+            del weights[code]
 
     def finish(self) -> Imported:
         draft, totals = self.draft, {}

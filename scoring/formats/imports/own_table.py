@@ -26,7 +26,7 @@ class Line(NamedTuple):
 
 
 def is_own(table: Table) -> bool:
-    return all(table.find(name) for name in ("kind", "key", "details"))
+    return all(table.find(name) for name in ("kind", "key", "code"))
 
 
 def read_own(table: Table) -> Imported:

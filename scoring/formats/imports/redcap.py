@@ -123,7 +123,7 @@ def _questions(rows: list[Row], title: str, calculated_with: set[str]) -> tuple[
                 column = f"{name}___{re.sub(r'[^a-z0-9]', '_', code.lower())}"
                 item = draft.add(column, f"{label}: {text}", kind="yes_no", **common)
                 questions[f"{name}({code})"] = Question(item, _YES_NO)
-        elif asked := _asked(row, name in calculated_with):
+        elif asked := _asked(row, name in calculated_with, draft):
             questions[name] = Question(draft.add(name, label, **asked.item, **common), asked.values)
         elif row["field_type"].lower() != "calc":
             kind = " ".join(filter(None, [row[_VALIDATION], row["field_type"]]))
@@ -136,7 +136,7 @@ def _choices(row: Row) -> list[tuple[str, str]]:
     return [(code.strip(), _text(label) or code.strip()) for code, _, label in pairs]
 
 
-def _asked(row: Row, calculated_with: bool) -> Question | None:
+def _asked(row: Row, calculated_with: bool, draft: Draft) -> Question | None:
     kind, validation = row["field_type"].lower(), row[_VALIDATION].lower()
     if kind in ("yesno", "truefalse"):
         return Question({"kind": "yes_no"}, _YES_NO)
@@ -147,14 +147,14 @@ def _asked(row: Row, calculated_with: bool) -> Question | None:
         )
     numeric = validation.startswith(("integer", "number")) or (calculated_with and not validation)
     if kind == "slider" or (kind == "text" and numeric):
-        defaults = ("0", "100") if kind == "slider" else ("", "")
-        limits = [
-            row[f"text_validation_{end}"] or default
-            for end, default in zip(("min", "max"), defaults, strict=True)
-        ]
         number: Data = {"kind": "number", "whole": validation == "integer"}
+        ends = zip(("text_validation_min", "text_validation_max"), ("0", "100"), strict=True)
+        limits = [row[column] or slider * (kind == "slider") for column, slider in ends]
         with suppress(BadInput):
-            if (valid := list(map(read_number, limits)))[0] < valid[1]:
-                number["valid"] = valid
+            # A card's plausible range has two ends, so an open one becomes a very far one.
+            valid = [read_number(limit or far) for limit, far in zip(limits, ("-1e12", "1e12"), strict=True)]
+            number |= {"valid": valid} if any(limits) and valid[0] < valid[1] else {}
+        if any(limits) and "valid" not in number:
+            draft.notes.append(f"The limits of “{row['field_name']}” could not be read, and were left out.")
         return Question(number)
     return None

@@ -1,6 +1,7 @@
 """A plain spreadsheet with a row for each item, answer and points."""
 
 import math
+import unicodedata
 from typing import NamedTuple
 
 from scoring.card.base import fold
@@ -55,7 +56,7 @@ def read_sheet(table: Table, title: str) -> Imported:
         if not (label := name or label):
             raise BadInput(f"Row {line} has no item.")
         given = Answer(line, " ".join(text.split()), None if math.isnan(value) else float(value))
-        groups.setdefault(fold(label), (label, []))[1].append(given)
+        groups.setdefault(fold(unicodedata.normalize("NFKC", label)), (label, []))[1].append(given)
     for label, answers in groups.values():
         _add(draft, label, answers)
     return draft.finish("spreadsheet")
@@ -64,15 +65,17 @@ def read_sheet(table: Table, title: str) -> Imported:
 def _add(draft: Draft, label: str, rows: list[Answer]) -> None:
     answers = [row for row in rows if row.text or row.points is not None]
     name = fold(label).rstrip(":")
-    if name in _STARTS and len(answers) == 1:
-        draft.settings["start"] = draft.settings.get("start", 0) + (answers[0].points or 0)
+    if name in _STARTS and len(rows) == 1:
+        if rows[0].points is None:
+            raise BadInput(f"Row {rows[0].line}: give “{label}” its points.")
+        draft.settings["start"] = draft.settings.get("start", 0) + rows[0].points
     elif name in _TOTALS or not answers:
         draft.notes.append(f"Row {rows[0].line}, “{label}”, was left out, as a total or a heading.")
     elif len(answers) == 1:
         _, text, points = answers[0]
         whole = label if fold(text) in ("", "yes") else f"{label}: {text}"
-        if " per " in f" {fold(text)} " or fold(text).startswith("each"):
-            draft.notes.append(f"“{whole}” became a yes/no item. If it counts per unit, change its kind.")
+        if whole != label:
+            draft.notes.append(f"“{whole}” is the only answer to its item, so it became a yes/no item.")
         draft.add(slug(label), whole, kind="yes_no", points=points)
     else:
         for row in answers:
@@ -117,7 +120,7 @@ def _ranges(draft: Draft, label: str, answers: list[Answer]) -> Data | None:
             f"“{label}”: a value between two ranges, such as between {low} and {high}, joins the lower."
         )
     levels = [edge | {"points": spans[span].points} for span, edge in zip(order, edges, strict=True)]
-    item = {"kind": "ranges", "levels": levels, "unit": min(units, default="")}
+    item: Data = {"kind": "ranges", "levels": levels, "unit": min(units, default="")}
     if math.isfinite(low_end := order[0].low):
         item["valid"] = [low_end if order[0].low_in else low_end + 1e-6, 1e12]
     return item

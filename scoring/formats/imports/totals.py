@@ -5,6 +5,7 @@ answers, so nested ifs, reversed scales and multipliers all come out as points.
 """
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,6 +42,7 @@ class Total:
     clamp: list[float] | None = None
     points: dict[str, Data] = field(default_factory=dict)  # by field: what to change in its item
     combined: list[tuple[Data, float]] = field(default_factory=list)  # a condition, and its points
+    guards: list[tuple[Formula, bool]] = field(default_factory=list)  # a test, and what a total needs of it
     lost: list[str] = field(default_factory=list)  # the fields of terms that a card cannot hold
     notes: list[str] = field(default_factory=list)
 
@@ -72,6 +74,11 @@ def apply_total(total: Total, name: str, questions: Mapping[str, Question], draf
             question.item.update(total.points[field_name])
         else:
             leave_unscored(question.item)
+    kept = [_withhold(test, needed, questions, draft) for test, needed in total.guards]
+    if not all(kept):
+        total.notes.append(
+            "part of its rule for when there is no total was left out. A blank still gives none."
+        )
     labels = {question.item["key"]: question.item["label"] for question in questions.values()}
     for condition, points in total.combined:
         label = "Combination of " + ", ".join(dict.fromkeys(labels[key] for key in _keys(condition)))
@@ -98,12 +105,11 @@ def _keys(condition: Data) -> Iterator[str]:
 def _unwrapped(formula: Formula, total: Total) -> Formula:
     """The sum inside a guard against blanks, a rounding and a clamp."""
     match formula:
-        case Call("if", (test, inner, "" | "NaN")) | Call("if", (test, "" | "NaN", inner)):
-            tests = [part for part in walk(test) if isinstance(part, Call) and part.name not in ("and", "or")]
-            if not all("" in each.parts for each in tests):
-                total.notes.append(
-                    "its own rule for when there is no total was left out. A blank still gives none."
-                )
+        case Call("if", (test, inner, "" | "NaN")):
+            total.guards += _guards(test, True)
+            return _unwrapped(inner, total)
+        case Call("if", (test, "" | "NaN", inner)):
+            total.guards += _guards(test, False)
             return _unwrapped(inner, total)
         case Call("round", (inner, *places)):
             if not (places and isinstance(places[0], float) and places[0] >= 6):
@@ -114,6 +120,43 @@ def _unwrapped(formula: Formula, total: Total) -> Formula:
             total.clamp = [low, min(high, limit)] if name == "min" else [max(low, limit), high]
             return _unwrapped(inner, total)
     return formula
+
+
+def _guards(test: Formula, needed: bool) -> Iterator[tuple[Formula, bool]]:
+    if isinstance(test, Call) and test.name == ("and" if needed else "or"):
+        for part in test.parts:
+            yield from _guards(part, needed)
+    elif not all(
+        "" in part.parts for part in walk(test) if isinstance(part, Call) and part.name not in ("and", "or")
+    ):
+        yield test, needed
+
+
+def _withhold(test: Formula, needed: bool, questions: Mapping[str, Question], draft: Draft) -> bool:
+    """Make the answers that fail a guard, such as "99, Refused", withhold the total. False if it cannot."""
+    try:
+        (name,) = fields_in(test)
+        question = questions[name]
+        failing = [
+            code for code, seen in question.values.items() if bool(work_out(test, {name: seen})) != needed
+        ]
+    except (Unreadable, ValueError, KeyError):
+        return False
+    if failing and question.item["kind"] == "choice":
+        return draft.withhold(question.item, failing)
+    return bool(question.values) and not failing
+
+
+def _counts(formula: Formula, item: Data) -> tuple[float, float] | None:
+    """The values that count, if the formula is a number held between limits."""
+    match formula:
+        case Answer():
+            low, high = item.get("valid", (-math.inf, math.inf))
+            return low, high
+        case Call("min" | "max" as name, (float(limit), inner) | (inner, float(limit))):
+            if held := _counts(inner, item):
+                return (held[0], min(held[1], limit)) if name == "min" else (max(held[0], limit), held[1])
+    return None
 
 
 def _terms(formula: Formula, factor: float = 1) -> Iterator[Formula]:
@@ -151,11 +194,13 @@ def _points(term: Call, name: str, question: Question, total: Total) -> Data:
         }
     if item["kind"] != "number":
         raise Unreadable
-    if (
-        all(isinstance(part, Call) and part.parts[1] == Answer(name) for part in term.parts)
-        and "valid" in item
-    ):
-        return {"kind": "per_unit", "points": at(1), "counts": item["valid"]}
+    counted = {_counts(part.parts[1], item) for part in term.parts if isinstance(part, Call)}
+    if len(counted) == 1 and (counts := counted.pop()) and -math.inf < counts[0] < counts[1] < math.inf:
+        return {
+            "kind": "per_unit",
+            "points": (at(counts[1]) - at(counts[0])) / (counts[1] - counts[0]),
+            "counts": counts,
+        }
     edges = sorted(_edges(term, name))
     marks = [(edges[0] - 1 if edges else 0, {"below": edges[0]} if edges else {})]
     for edge, after in itertools.zip_longest(edges, edges[1:]):

@@ -8,6 +8,7 @@ import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
+from scoring.formats.form import needs_all_answers
 from scoring.formats.plan import Plan
 from scoring.formats.printer import Printer
 from scoring.formats.workbook.seal import LISTS, WORKINGS
@@ -43,7 +44,11 @@ class Workings(Printer):
         }
         self._empty = Run(Machine(program.fields, plan.steps), empty)
         for name, node in plan.steps.items():
-            self.cell(name, self(node), self.when_empty(name))
+            formula, value = self(node), self.when_empty(name)
+            if needs_all_answers(name) and name not in plan.truths:
+                formula = self.choose(self.ref("complete"), formula, '""')
+                value = value if self.when_empty("complete") else ""
+            self.cell(name, formula, value)
 
     def when_empty(self, step: str) -> Any:
         value = np.ravel(self._empty[step])[0].item()

@@ -175,6 +175,13 @@ def test_redcap_points_come_from_the_calculation_and_not_from_the_codes():
     assert not says(imported, "left out")
 
 
+def test_a_redcap_guard_withholds_the_total_and_a_cap_holds_a_count():
+    imported = redcap("if([mood] = '' or [mood] = 3, '', [mood] + 2 * min(max([age], 18), 22))")
+
+    totals = [total(imported, mood=mood, age=age) for mood, age in (("Good", 3), ("Good", 90), ("Poor", 20))]
+    assert totals == [37, 45, None]
+
+
 def test_a_redcap_clamp_is_kept():
     assert compile_card(redcap("max(2, min(5, sum([mood], [packs])))").card).card.clamp == (2, 5)
 
