@@ -14,10 +14,10 @@ from outcomes.models import Run, State
 class Standing:
     # Assessed cases whose outcome is known.
     recorded: int
-    # The latest finished check or recalibration of the current card, or else the run that made that card.
+    # The latest finished check or recalibration of the current card.
     # Its `summary` has "tone", "label" and "text".
     latest: Run | None
-    # That run, if it found that the event rate or the calibration changes over time.
+    # The latest run that tested for drift, if it found any. `summary["drift"]` is the sentence.
     drift: Run | None
 
 

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from outcomes import views
 from outcomes.analysis import views as analysis
@@ -24,7 +24,7 @@ _of_run = [
     path("propose/", analysis.propose, name="propose"),
     path("send-back/", analysis.send_back, name="send_back"),
 ]
-_of_checklist = [
+_of_checklist: list[URLPattern | URLResolver] = [
     path("", views.overview, name="overview"),
     path("define/", followup.define, name="define"),
     path("follow-up/", followup.follow_up, name="follow_up"),

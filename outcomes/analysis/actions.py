@@ -74,11 +74,17 @@ def card_of(run: Run, which: str) -> Card:
         if not (card := run.made(which)):
             raise Refused(_("This run made no such card."))
         return card
+    source = _source(run)
+    return run.card if source == run.scorecard else source.card
+
+
+def _source(run: Run) -> Scorecard:
+    """The scorecard that a proposal from this run builds on."""
+    checked, current = Scorecard.objects.get(runs=run), run.checklist.current
     # A version that only added a link to these points must not lose it to a cut-off chosen afterwards.
-    current = run.checklist.current
-    if current and run.scorecard and run.scorecard.version and _totals_alike(current.card, run.card):
-        return current.card
-    return run.card
+    if run.kind == VALIDATE.name and checked.version and current and _totals_alike(current.card, run.card):
+        return current
+    return checked
 
 
 @transaction.atomic
@@ -100,15 +106,19 @@ def propose_from(
         evidence = Evidence(**dict(card.evidence) | {"guided_care": guided})
         card = changed(with_cutoff(card, cutoff, *labels), evidence=evidence)
     cautions = list(run.result.get("cautions", ()))
-    source, current = run.scorecard, checklist.current
-    is_checked = run.kind == VALIDATE.name and current and _totals_alike(current.card, card)
-    if source and source.version and current and current != source and not is_checked:
+    source, current = _source(run), checklist.current
+    if source.version and current and current != source:
         cautions.append(
             _("This comes from version %(source)d, so it undoes the changes up to version %(current)d.")
             % {"source": source.version, "current": current.version}
         )
     return propose_card(
-        checklist_id=checklist.pk, card=card, by=by, source_path=run.get_absolute_url(), cautions=cautions
+        checklist_id=checklist.pk,
+        card=card,
+        by=by,
+        parent=source,
+        source_path=run.get_absolute_url(),
+        cautions=cautions,
     )
 
 

@@ -24,7 +24,7 @@ def _validate(run: Run, progress: Progress) -> Output:
     report = validate(run.card, study, settings, progress)
     summary = _summary(report.result)
     if (drift := report.result.get("drift")) and drift["periods"]:
-        summary["drift"] = drift_words(drift) if drift["flagged"] else ""
+        summary["drift"] = (drift.get("text") or drift_words(drift)) if drift["flagged"] else ""
     return Output(report.result, report.document, summary=summary, left_out=left_out)
 
 

@@ -36,7 +36,7 @@ from scoring.errors import BadInput
 from scoring.tables import Ambiguous, Table
 from scoring.validation.study import sort_rows
 
-# A larger data set is counted only when the user asks, or starts the run.
+# A larger data set is counted only when the user asks.
 _COUNTED_LIVE = 200_000
 _CARDS_OFFERED = 30
 
@@ -122,6 +122,8 @@ class SetupPage:
         if self.matching and self.matching.lacking:
             return
         self.setup = setup = self._setup()
+        if not self.is_live and "count" not in request.POST:
+            return
         outcome = outcome_values(
             self.table, setup.outcome_column, setup.event, setup.no_event, is_number=self.definition.is_number
         )
@@ -176,9 +178,7 @@ def _starting_point(data: DataSet, definition: Definition, like: str) -> tuple[d
         no_event=earlier.no_event,
         reading=reading
         | {"missing": reading["missing"] or (earlier.reading.get("missing", ()) if same_form else ())},
-        reference_column=data.reference_column
-        or kept(earlier.reference_column)
-        or likely_reference(data.columns),
+        reference_column=data.reference_column or kept(earlier.reference_column) or _likely_reference(data),
         date_column=kept(earlier.date_column),
         group_columns=list(filter(kept, earlier.group_columns)),
         rival_column=kept(earlier.rival_column),
@@ -187,3 +187,10 @@ def _starting_point(data: DataSet, definition: Definition, like: str) -> tuple[d
     )
     unasked = {"sampled": ""} if data.source == Source.UPLOAD else {}
     return as_form_data(setup) | {"seed": DEFAULT_SEED} | unasked, Matching(**earlier.matching)
+
+
+def _likely_reference(data: DataSet) -> str:
+    """A column called "case" can also hold 0 and 1, and would then leave two rows."""
+    column = likely_reference(data.columns)
+    distinct = data.table(columns=[column]).texts(column).n_unique() if column else 0
+    return column if distinct > max(data.rows / 5, 2) else ""

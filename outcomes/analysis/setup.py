@@ -59,12 +59,13 @@ class Setup:
             definition.horizon_date and data.source == Source.ASSESSMENTS
         )
         due = definition.last_day_due(timezone.localdate(data.created_at))
+        chosen.setdefault("guided_care", definition.guided_care)
         return cls(
             outcome=str(definition),
             wanted=definition.wanted,
             counted=str(definition.counted),
             last_day_due=due.isoformat() if has_horizon and chosen.get("date_column") else "",
-            **{"guided_care": definition.guided_care} | chosen,
+            **chosen,
         )
 
     @classmethod

@@ -1,6 +1,7 @@
 """The jobs that take a case, or a data set, out of stored files."""
 
 import io
+from uuid import UUID
 
 import numpy as np
 import polars as pl
@@ -25,7 +26,7 @@ class Overtaken(Exception):
     """The data set, or one of its runs, changed while its new files were being written."""
 
 
-def stored_data_sets(checklist_id: object) -> QuerySet[DataSet]:
+def stored_data_sets(checklist_id: UUID) -> QuerySet[DataSet]:
     return DataSet.objects.filter(checklist_id=checklist_id).exclude(file="").order_by("created_at")
 
 

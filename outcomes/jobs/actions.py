@@ -19,11 +19,11 @@ from outcomes.models import UNFINISHED, Job, State
 
 @task
 def perform_task(job_id: str) -> None:
-    perform(job_id)
+    perform(uuid.UUID(job_id))
 
 
 def queue_job(
-    work: Callable[..., None],
+    work: Callable[..., None] | str,
     arguments: dict[str, Any],
     *,
     checklist_id: uuid.UUID,
@@ -31,14 +31,14 @@ def queue_job(
     next_path: str,
     can_cancel: bool = True,
 ) -> Job:
-    """Queue `work(attempt, **arguments)` within the caller's transaction.
+    """Queue `work(attempt, **arguments)` within the caller's transaction. `work` may be its dotted path.
 
     The work may run more than once, and writes its result inside `attempt.finishing()`.
     """
     job = Job.objects.create(
         checklist_id=checklist_id,
         title=title[:300],
-        work=f"{work.__module__}.{work.__name__}",
+        work=work if isinstance(work, str) else f"{work.__module__}.{work.__name__}",
         arguments=arguments,
         next_path=next_path,
         can_cancel=can_cancel,

@@ -45,7 +45,7 @@ def remove_all(names: Sequence[str]) -> None:
 
 
 class Attempt:
-    def __init__(self, job_id: uuid.UUID | str) -> None:
+    def __init__(self, job_id: uuid.UUID) -> None:
         self.job_id, self.token = job_id, uuid.uuid4()
         self.loose_files: list[str] = []
         self._reported_at = -SECONDS_BETWEEN_REPORTS
@@ -99,7 +99,7 @@ class Attempt:
         return self.own_job.update(state=state, message=message, finished_at=timezone.now(), **more)
 
 
-def perform(job_id: uuid.UUID | str) -> None:
+def perform(job_id: uuid.UUID) -> None:
     """Do the job here and now, if it is waiting. Calling this twice does the work once."""
     attempt = Attempt(job_id)
     if not Job.objects.filter(pk=job_id, state=State.WAITING).update(

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
@@ -12,6 +13,7 @@ from checklists.access import MemberRequest, members_only
 from checklists.models import Checklist, Role
 from outcomes.jobs.actions import cancel_job, retry_job
 from outcomes.models import Job, State
+from outcomes.runs.kinds import kind_named
 
 _LONG_WAIT = timedelta(seconds=20)
 
@@ -29,6 +31,8 @@ def job_page(request: MemberRequest, checklist: Checklist, job: UUID) -> HttpRes
     if polling and not found.is_unfinished:
         return HttpResponseClientRefresh()
     context = {"job": found, "no_worker": _has_no_worker(found)}
+    if not found.is_unfinished and (run := checklist.runs.filter(job=found).exclude(data__file="").first()):
+        context["set_up"] = reverse(kind_named(run.kind).set_up_route, args=[checklist.pk, run.data_id])
     return render(request, f"outcomes/jobs/{'progress' if polling else 'job'}.html", context)
 
 

@@ -13,7 +13,6 @@ from checklists.models import Scorecard
 from outcomes.jobs.actions import queue_job
 from outcomes.models import UNFINISHED, DataSet, Run
 from outcomes.runs.kinds import Kind
-from outcomes.runs.work import compute_run
 
 DEFAULT_SEED = 1
 
@@ -56,7 +55,8 @@ def _queue(run: Run, title: str, by: Actor) -> Run:
         return same
     run.checklist_id, run.created_by = run.data.checklist_id, user_behind(by)
     run.job = queue_job(
-        compute_run,
+        # Named rather than imported, so that only a worker loads the library that draws charts.
+        "outcomes.runs.work.compute_run",
         {"run_id": str(run.pk)},
         checklist_id=run.checklist_id,
         title=title,

@@ -33,6 +33,8 @@ class Kind:
     compute: Callable[[Run, Progress], Output]
     # The name of the route, taking `checklist` and `run`, that shows a finished run.
     route: str
+    # That of the route, taking `checklist` and `data`, on which its settings are chosen.
+    set_up_route: str = "outcomes:data"
 
 
 def kind_named(name: str) -> Kind:

@@ -31,10 +31,5 @@ def world(checklist, scorecard, people):
 @pytest.fixture(autouse=True)
 def _charts_only_in_a_browser(request, monkeypatch):
     """Drawing takes longer than all the rest of a small run."""
-    if not {"visit", "real_charts"} & set(request.fixturenames):
+    if "visit" not in request.fixturenames:
         monkeypatch.setattr("outcomes.runs.work.draw_charts", lambda document: {})
-
-
-@pytest.fixture
-def real_charts():
-    pass

@@ -34,6 +34,13 @@ def check(site, checklist, scorecard, define):
     return check
 
 
+def example_totals(cases):
+    return cases.select(
+        10 + 40 * pl.col("plan") - 10 * pl.col("late") + 20 * (pl.col("sites") == "many")
+        + 10 * (pl.col("size") >= 100) + 10 * (pl.col("size") > 300) + 2.5 * pl.col("arms")
+    ).to_series()  # fmt: skip
+
+
 def proposal(checklist):
     return checklist.scorecards.filter(version=None).latest("proposed_at")
 
@@ -93,7 +100,7 @@ def test_the_outcome_column_is_guessed_only_from_its_name(name, columns, guess):
     assert likely_outcome(columns, Definition(name=name)) == guess
 
 
-def test_a_run_repeats_exactly_and_downloads(check, real_charts):
+def test_a_run_repeats_exactly(check):
     report = check(simulated_cases(150), boosting="on", group_1="sites")
 
     repeat = report.press("Repeat this run")
@@ -101,7 +108,6 @@ def test_a_run_repeats_exactly_and_downloads(check, real_charts):
     assert repeat.run != report.run
     assert "exactly the same figures" in repeat.text
     assert repeat.download("JSON") == report.download("JSON")
-    assert report.download("PDF").startswith(b"%PDF")
     assert not Upload.objects.exists()
 
 
@@ -213,10 +219,7 @@ def test_lower_points_need_accepting_where_the_score_guided_care(check, checklis
 
 def test_the_cheapest_cut_off_becomes_the_bands_and_keeps_a_newer_link(check, checklist, publish):
     cases = pl.read_csv(simulated_cases(300))
-    totals = cases.select(
-        10 + 40 * pl.col("plan") - 10 * pl.col("late") + 20 * (pl.col("sites") == "many")
-        + 10 * (pl.col("size") >= 100) + 10 * (pl.col("size") > 300) + 2.5 * pl.col("arms")
-    ).to_series()  # fmt: skip
+    totals = example_totals(cases)
     failed = cases["failed"] == 1
     cheapest = min(
         sorted(set(totals)),
@@ -240,6 +243,7 @@ def test_a_result_on_an_old_version_warns_that_it_undoes_the_newer(world, site, 
     page = open_page(site, "outcomes:run", world.checklist, run).press("Propose with the same points")
 
     assert "undoes the changes up to version 2" in page.text
+    assert proposal(world.checklist).parent == world.scorecard
 
 
 def test_users_text_stays_text_in_a_report(check):
@@ -264,3 +268,24 @@ def test_the_overview_takes_as_many_queries_for_many_runs(world, site, admin):
     repeat_run(run=run, by=admin)
 
     assert queries() == few
+
+
+def test_a_column_called_case_is_no_reference_if_it_holds_zeros_and_ones(check):
+    cases = simulated_cases(60).replace(b"failed", b"case").replace(b"id,", b"code,")
+
+    assert check(cases, outcome_column="case").run.result["n"] == 60
+
+
+def test_a_card_that_estimates_a_quantity_is_checked_and_recalibrated(site, checklist, publish, define):
+    line = {"outcome": "Cost", "unit": "£", "intercept": 0, "slope": 1, "interval": [-5, 5]}
+    publish(EXAMPLE | {"risk": None, "estimate": line, "bands": []})
+    define("Cost", is_number=True)
+    cases = pl.read_csv(simulated_cases(120))
+    cases = cases.with_columns(cost=2 * example_totals(cases) + 3 * pl.col("failed"))
+
+    report = set_up_page(site, checklist, cases.write_csv().encode()).press("Check the card", boosting=None)
+    report.press("Recalibrate", method="link").press("Propose with the same points")
+
+    assert report.run.result["mae"] == pytest.approx((cases["cost"] - example_totals(cases)).abs().mean())
+    assert "Choose a cut-off" not in report.text
+    assert proposal(checklist).card.estimate.slope == pytest.approx(2, abs=0.05)

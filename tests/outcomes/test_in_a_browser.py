@@ -53,6 +53,8 @@ def test_a_statistician_validates_recalibrates_picks_a_cut_off_and_asks_the_pane
     expect(page.locator("#ranking")).to_contain_text("0.794")
     check_page(page, "outcomes-report")
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+    pdf = page.request.get(page.get_by_role("link", name="Download PDF").get_attribute("href"))
+    assert pdf.body().startswith(b"%PDF")
 
     press(page, "Recalibrate")
     wait_for(page, "Ask the panel")

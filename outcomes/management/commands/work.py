@@ -61,6 +61,9 @@ def _wait_for_parent(stop: threading.Event) -> None:
 
 
 def _take_jobs() -> None:
+    if sys.platform != "win32":
+        # Pages and votes go first when the processors are busy.
+        os.nice(5)
     worker = Worker(
         queue_names=["*"],
         excluded_queue_names=[],
