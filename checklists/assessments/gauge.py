@@ -13,7 +13,8 @@ from scoring.program import Program
 
 def gauge(program: Program, low: float, high: float) -> SafeString:
     """Marks the totals from `low` to `high`. The words beside it say the same, so it is not read aloud."""
-    left, right = _place(program, low), _place(program, high)
+    margin = _margin(program) if low < high else 0
+    left, right = _place(program, low - margin), _place(program, high + margin)
     mark = '<rect class="gauge-range" x="{}%" width="{}%" y="1" height="14" rx="4"/>'
     mark = '<circle cx="{}%" cy="8" r="8"/>' if left == right else mark
     marked = format_html(mark, left, round(right - left, 2))

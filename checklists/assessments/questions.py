@@ -137,7 +137,8 @@ def _scale(item: Item) -> list[tuple[str, str]]:
     """A number's ranges and their points, unless they depend on other answers."""
     if not isinstance(item, Ranges) or item.variants:
         return []
-    covered = range_labels(item.levels, decimals=precision(item))
+    # Beside a choice of units, a bare edge could be read in the wrong one.
+    covered = range_labels(item.levels, item.unit if item.other_units else "", precision(item))
     return [(text, points(level.points, 2)) for text, level in zip(covered, item.levels, strict=True)]
 
 

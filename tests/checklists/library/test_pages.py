@@ -20,6 +20,12 @@ def test_every_card_is_listed_and_can_be_tried(client_of):
     assert client.get(reverse("checklists:library_card", args=["none"])).status_code == 404
 
 
+def test_ranges_name_their_unit_where_another_can_be_chosen(client_of):
+    assert (
+        "Over 7 mmol/L" in client_of("viewer").get(reverse("checklists:library_card", args=["curb-65"])).text
+    )
+
+
 @pytest.fixture
 def adopt(client_of):
     return lambda **sent: client_of("admin").post(reverse("checklists:adopt", args=["news2"]), sent)
