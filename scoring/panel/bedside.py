@@ -1,12 +1,10 @@
 """The panel's uncertainty for one case."""
 
 import functools
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from scoring.cases.single import Result, score_case
+from scoring.cases.single import Result
 from scoring.numbers import Floats, round_half_away
 from scoring.program import Program
 
@@ -23,10 +21,6 @@ def share_in_band(program: Program, result: Result) -> float | None:
     return float(
         np.mean(program.at(np.clip(totals, *clamp) if clamp else totals)["band"] == result.run["band"])
     )
-
-
-def band_share(program: Program, typed: Mapping[str, Any]) -> float | None:
-    return share_in_band(program, score_case(program, typed)) if _resampled(program) is not None else None
 
 
 @functools.lru_cache(maxsize=64)

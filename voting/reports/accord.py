@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from voting.kinds import KINDS, sheet_of
 from voting.kinds.ratings import ItemRatings
 from voting.models import Round
 from voting.reports import methods
-from voting.reports.blocks import Block, day, heading, small, table, text
+from voting.reports.blocks import Block, days, heading, small, table, text
 from voting.reports.methods import Records
 from voting.reports.results import outcome
 
@@ -19,8 +20,10 @@ def accord(records: Records) -> Iterator[Block]:
         alike: dict[str, list[str]] = {}
         for each in records.rounds:
             if said := say(each):
-                alike.setdefault(said, []).append(str(each))
-        return "\n".join(f"{', '.join(rounds)}. {said}" for said, rounds in alike.items())
+                alike.setdefault(said, []).append(str(each.number))
+        return "\n".join(
+            f"{ngettext('Round', 'Rounds', len(own))} {', '.join(own)}. {said}" for said, own in alike.items()
+        )
 
     amendments = sum(len(each.amendments.all()) for each in records.rounds)
     changes = Counter(change.get_change_display() for change in records.changes)
@@ -33,7 +36,7 @@ def accord(records: Records) -> Iterator[Block]:
         _("Collection of responses"): by_round(_collected),
         _("Feedback"): by_round(methods.feedback),
         _("Anonymity"): methods.anonymity(records),
-        _("Dates"): by_round(lambda each: f"{day(each.opened_at)} – {day(each.closed_at)}."),
+        _("Dates"): by_round(lambda each: f"{days(each.opened_at, each.closed_at)}."),
         _("Participants in each step"): by_round(
             lambda each: _("%(finished)d of %(invited)d finished.") % each.result.flow
         ),

@@ -47,6 +47,14 @@ def table(
     }
 
 
+def captioned(words: str, caption: str) -> Block:
+    return {"type": "captioned", "text": words, "caption": caption}
+
+
+def indented(words: str) -> Block:
+    return {"type": "indented", "text": words}
+
+
 def chip(words: object, tone: str) -> Block:
     return {"type": "chip", "text": str(words), "tone": tone}
 
@@ -72,3 +80,7 @@ def percent(share: float | None, places: int = 0) -> str:
 
 def day(moment: datetime | None) -> str:
     return date_format(timezone.localtime(moment), "j M Y") if moment else ABSENT
+
+
+def days(first: datetime | None, last: datetime | None) -> str:
+    return day(last) if day(first) == day(last) else f"{day(first)} – {day(last)}"

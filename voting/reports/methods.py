@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from checklists.models import Checklist
 from voting.kinds import KINDS, sheet_of
 from voting.models import Expert, ItemChange, Round
-from voting.reports.blocks import day
+from voting.reports.blocks import days
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Records:
     checklist: Checklist
     rounds: Sequence[Round]  # the closed ones, in order
     still_open: Sequence[Round]
-    experts: Sequence[Expert]
+    experts: Sequence[Expert]  # those invited to one of them
     changes: Sequence[ItemChange]
 
 
@@ -34,9 +34,9 @@ def records_of(checklist: Checklist) -> Records:
         [each for each in opened if each.closed_at],
         [each for each in opened if not each.closed_at],
         list(
-            Expert.objects.filter(panel=checklist.pk, admitted=True).only(
-                "group", "conflicts", "recused", "consented_at"
-            )
+            Expert.objects.filter(panel=checklist.pk, ballots__round__closed_at__isnull=False)
+            .distinct()
+            .only("group", "conflicts", "recused", "consented_at")
         ),
         list(checklist.item_changes.all()),
     )
@@ -65,11 +65,7 @@ def interests(records: Records) -> str:
 
 
 def period(records: Records) -> str:
-    first, last = (
-        records.rounds[0].opened_at,
-        max(each.closed_at for each in records.rounds if each.closed_at),
-    )
-    return day(last) if day(first) == day(last) else f"{day(first)} – {day(last)}"
+    return days(records.rounds[0].opened_at, max(each.closed_at for each in records.rounds if each.closed_at))
 
 
 def question(round_: Round) -> str:

@@ -4,20 +4,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from scoring.panel.frozen import thaw
 from scoring.panel.pooling import METHODS
 from scoring.panel.rules import Rule
-from voting.kinds import KINDS
+from voting.kinds import KINDS, sheet_of
 from voting.kinds.base import Plain
+from voting.kinds.weighting import Weighting
 from voting.models import Round
 from voting.reports.blocks import (
     ABSENT,
     Block,
     bars,
+    captioned,
     chip,
     heading,
+    indented,
     note,
     number,
     percent,
@@ -27,6 +30,7 @@ from voting.reports.blocks import (
     text,
 )
 
+_GROUPS_ACROSS = 5
 VERDICTS = {
     "in": (gettext_lazy("In"), "good"),
     "out": (gettext_lazy("Out"), "bad"),
@@ -41,20 +45,19 @@ def results(round_: Round) -> Iterator[Block]:
         yield note(result.withheld, "watch")
         return
     yield text(outcome(round_))
-    yield from {"ratings": _ratings, "weights": _weights, "cutoffs": _cutoffs}[KINDS[round_.kind].family](
-        result.figures
-    )
+    if isinstance(sheet := sheet_of(round_), Weighting):
+        yield from _weights(result.figures, sheet)
+    else:
+        yield from (_ratings if sheet.family == "ratings" else _cutoffs)(result.figures)
     if result.veiled or any(row.get("withheld") for row in result.figures.get("items", ())):
         yield small(_("A dash stands where the figures would give an expert's vote away."))
     if found := result.figures.get("concordance"):
         test = {**found, "p": "< 0.001" if found["p"] < 0.001 else f"= {number(found['p'], 3)}"}
-        figure = _(
-            "Agreement: Kendall's W is %(w).3f (χ² = %(chi2).1f on %(df)d degrees of freedom, p %(p)s)."
-        )
+        figure = _("Agreement: Kendall's W is %(w).3f (χ² = %(chi2).1f, df = %(df)d, p %(p)s).")
         yield text(figure % test, found["meaning"])
     if (moved := result.stability) and moved["items"]:
         counts = {"stable": moved["stable"], "all": len(moved["items"]), "round": round_.previous}
-        yield text(_("Stability: %(stable)d of %(all)d items had settled since %(round)s.") % counts)
+        yield text(_("Items whose result was stable since %(round)s: %(stable)d of %(all)d.") % counts)
     if result.dropouts:
         yield text(_("Attrition:"), result.dropouts["meaning"])
 
@@ -71,7 +74,7 @@ def outcome(round_: Round) -> str:
     if family == "weights":
         most = max(figures["items"], key=lambda row: row["points"])
         return _(
-            "The panel shared 100 points among %(all)d items. None got more than “%(label)s”, with "
+            "The panel shared 100 points among %(all)d items. The largest share went to “%(label)s”: "
             "%(points)d."
         ) % (most | {"all": len(figures["items"])})
     if not figures["edges"]:
@@ -118,24 +121,37 @@ def _ratings(figures: Plain) -> Iterator[Block]:
             "IQR gives the quartiles."
         )
     )
-    if groups := list(dict.fromkeys(group["label"] for row in rows for group in row["groups"]))[:6]:
-        medians = [
-            {g["label"]: f"{number(g['median'])} (n = {g['n']})" for g in row["groups"]} for row in rows
-        ]
+    yield from _by_group(rows)
+    if others := [
+        [each["label"], each["accepted"], "; ".join(each["changed"])]
+        for each in figures["alternatives"]
+        if each["changed"]
+    ]:
+        yield table(
+            [_("Under another rule"), _("In"), _("Verdicts that change")], others, numeric=[1], wide=[2]
+        )
+    if same := [each["label"] for each in figures["alternatives"] if not each["changed"]]:
+        yield text(
+            _("No verdict changes with any of these: %s.")
+            % "; ".join(label[0].lower() + label[1:] for label in same)
+        )
+    yield text(_("Verdicts that would change without some one expert: %d.") % figures["without_one"])
+
+
+def _by_group(rows: list[Plain]) -> Iterator[Block]:
+    medians = [{g["label"]: f"{number(g['median'])} (n = {g['n']})" for g in row["groups"]} for row in rows]
+    labels = list(dict.fromkeys(label for own in medians for label in own))
+    for first in range(0, len(labels), _GROUPS_ACROSS):
+        groups = labels[first : first + _GROUPS_ACROSS]
         lines = [
             [row["label"], *(own.get(g, ABSENT) for g in groups)]
             for row, own in zip(rows, medians, strict=True)
         ]
         yield table([_("Median by group"), *groups], lines, numeric=range(1, len(groups) + 1))
-    others = [
-        [each["label"], each["accepted"], "; ".join(each["changed"]) or _("None")]
-        for each in figures["alternatives"]
-    ]
-    yield table([_("Under another rule"), _("In"), _("Verdicts that change")], others, numeric=[1], wide=[2])
-    yield text(_("Verdicts that would change without some one expert: %d.") % figures["without_one"])
 
 
-def _weights(figures: Plain) -> Iterator[Block]:
+def _weights(figures: Plain, sheet: Weighting) -> Iterator[Block]:
+    ends = {swing.key: f"{swing.low} → {swing.high}" for swing in sheet.weighing.swings}
     rows = figures["items"]
     top = max(max(row["points"], row["high"] or 0, *row["votes"][-1:]) for row in rows)
     others = {name: points for name, points in figures["by_method"].items() if name != figures["method"]}
@@ -151,11 +167,16 @@ def _weights(figures: Plain) -> Iterator[Block]:
                 row["judged"],
             ]
         lines.append(
-            [row["label"], row["points"], *shown, *(points[row["key"]] for points in others.values())]
+            [
+                captioned(row["label"], ends[row["key"]]),
+                row["points"],
+                *shown,
+                *(points[row["key"]] for points in others.values()),
+            ]
         )
         lines += [
             [
-                {"type": "part", "text": middle["label"]},
+                indented(middle["label"]),
                 middle["points"],
                 "",
                 "",
@@ -190,11 +211,13 @@ def _weights(figures: Plain) -> Iterator[Block]:
             "the item's lowest level. The last columns give the points under other ways of pooling."
         )
     )
-    if figures["without_one"] is not None:
-        yield text(
-            _("The most that leaving out any one expert moves an item, in points, is within %d.")
-            % figures["without_one"]
+    if bound := figures["without_one"]:
+        words = ngettext(
+            "Leaving out any one expert moves no item by more than %d point.",
+            "Leaving out any one expert moves no item by more than %d points.",
+            bound,
         )
+        yield text(words % bound)
 
 
 def _cutoffs(figures: Plain) -> Iterator[Block]:
@@ -205,7 +228,7 @@ def _cutoffs(figures: Plain) -> Iterator[Block]:
     )
     rows = [
         [
-            {"type": "small", "text": "; ".join(f"{label}: {answer}" for label, answer in case["lines"])},
+            small("; ".join(f"{label}: {answer}" for label, answer in case["lines"])),
             number(case["total"], 2),
             bars(case["counts"], [figures["bands"].index(case["card_band"])]) if case["counts"] else ABSENT,
             case["panel_band"],

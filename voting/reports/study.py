@@ -12,7 +12,7 @@ from scoring.printing import render_pdf
 from voting.kinds import KINDS
 from voting.reports import methods
 from voting.reports.accord import accord
-from voting.reports.blocks import ABSENT, Block, day, heading, note, percent, small, table, text
+from voting.reports.blocks import ABSENT, Block, day, heading, indented, note, percent, small, table, text
 from voting.reports.methods import Records, records_of
 from voting.reports.results import outcome, results
 
@@ -86,7 +86,7 @@ def _flow(records: Records) -> Iterator[Block]:
         )
         rows += [
             [
-                {"type": "part", "text": group["label"] or _("No group")},
+                indented(group["label"] or _("No group")),
                 "",
                 "",
                 *(group.get(step, "") for step in steps),

@@ -25,7 +25,8 @@
   else if part.type == "heading" { heading(level: part.level, part.text) }
   else if part.type == "text" { par(part.text) }
   else if part.type == "small" { block(small(part.text)) }
-  else if part.type == "part" { pad(left: 10pt, text(fill: muted, part.text)) }
+  else if part.type == "captioned" [#part.text \ #small(part.caption)]
+  else if part.type == "indented" { pad(left: 10pt, text(fill: muted, part.text)) }
   else if part.type == "note" { note(tone: part.tone, part.text) }
   else if part.type == "chip" { chip(tone: part.tone, part.text) }
   else if part.type == "bars" { bars(part) }

@@ -48,7 +48,7 @@ def test_the_demos_study_is_reported_without_a_name(report, checklist, people, p
         "Items rated: 5; in: 4; out: 0; undecided: 1.",
         "The 3 who dropped out",
         "Reworded Extra arms Extra arms, as planned",
-        f"Has an analysis plan {proposal.card.slots[0]:g}",
+        f"Has an analysis plan No → Yes {proposal.card.slots[0]:g}",
         "Proposed bands: “High risk” for the lowest totals",
         "Still open, and so left out: Round 5.",
         "Draft for the ACCORD checklist",
