@@ -98,7 +98,11 @@ def consensus(
         answers.result(key, label, rule) for answers, (key, label) in zip(columns, items.items(), strict=True)
     )
     alternatives = []
-    for label, other in _other_rules(rule, grouped=any(result.groups for result in results)):
+    # Verdicts at many thresholds would bracket a weighted share that is not shown.
+    telling = not named and weights_identify(expert_weights(ratings))
+    for label, other in (
+        () if telling else _other_rules(rule, grouped=any(result.groups for result in results))
+    ):
         verdicts = [answers.verdict(other) for answers in columns]
         changed = (was.label for was, now in zip(results, verdicts, strict=True) if was.verdict != now)
         alternatives.append(Alternative(label, verdicts.count("in"), tuple(changed)))

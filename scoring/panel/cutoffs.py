@@ -11,7 +11,7 @@ from scoring.card import Band, Card, changed
 from scoring.card.base import fold
 from scoring.errors import BadInput
 from scoring.numbers import PLACES, Floats, show
-from scoring.panel.ballots import MOST_DISPUTED, Placements, expert_weights
+from scoring.panel.ballots import MOST_DISPUTED, Placements, expert_weights, weights_identify
 from scoring.panel.concordance import mid_ranks
 from scoring.panel.examples import Example
 
@@ -64,7 +64,8 @@ def cutoffs(
     steps = np.flatnonzero(np.diff(band_of))
     edges = tuple(_edge(totals[at], totals[at + 1]) for at in steps)
     used = tuple(bands[at] for at in np.unique(band_of))
-    shares = votes / votes.sum(axis=1, keepdims=True)
+    shown = heads if weights_identify(expert_weights(placements)) else votes
+    shares = shown / shown.sum(axis=1, keepdims=True)
     order = np.round(shares @ np.arange(len(bands)), PLACES)
     wrong, distances = inversions(order, totals[total_of])
     matching = heads[np.arange(len(cases)), band_of[total_of]]

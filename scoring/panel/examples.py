@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scoring.card import Item, Numeric, PerUnit, Ranges, Text
-from scoring.card.model import keys_read
+from scoring.card import Condition, Item, Measurement, Numeric, PerUnit, Ranges, Text
 from scoring.card.wording import level_labels, precision
 from scoring.cases.single import read_case, score_case
 from scoring.errors import BadInput
@@ -58,7 +57,7 @@ def example_cases(program: Program, count: int = 12, seed: int = 0) -> list[Exam
             at = np.where(free, np.abs(totals - target), np.inf).argmin()
             case = {name: values[at : at + 1] for name, values in answers.items()}
             free &= ~np.all([_same(values, case[name]) for name, values in answers.items()], axis=0)
-            if (lines := _lines(program, program.run(case), exact=False)) not in found:
+            if (lines := _lines(program, program.run(case), generated=True)) not in found:
                 found[lines] = float(totals[at])
                 break
     chosen = list(found.items())
@@ -75,7 +74,7 @@ def written_case(program: Program, key: str, typed: Mapping[str, Any]) -> Exampl
             f"An example needs a total. Answer “{items[(*result.missing, *result.withheld)[0]].label}”."
         )
     answers = {name: np.atleast_1d(value) for name, value in read_case(program, typed)[0].items()}
-    return Example(key, _lines(program, program.run(answers), exact=True), result.total)
+    return Example(key, _lines(program, program.run(answers), generated=False), result.total)
 
 
 def _same(values: Any, one: Any) -> Any:
@@ -113,38 +112,49 @@ def _special(item: Item, run: Run) -> Any:
     return run.answers[item.key] - (len(item.options) - len(item.special))
 
 
-def _lines(program: Program, run: Run, *, exact: bool) -> tuple[tuple[str, str], ...]:
+def _lines(program: Program, run: Run, *, generated: bool) -> tuple[tuple[str, str], ...]:
     """A generated case leaves out the answers behind a worked-out item, which would sit on its edges."""
     items = program.card.items
-    read = {
-        key
+    tests = [
+        leaf
         for item in items
-        for key in keys_read(item.conditions if item.is_asked else [*filter(None, [item.when])])
-    }
-    return tuple(
-        (item.label, words)
-        for item in items
-        if exact or item.is_scored or item.key in read
-        if not item.when or run[f"applies:{item.key}"][0]
-        if (words := _answer(item, run, exact=exact or (isinstance(item, Numeric) and item.key in read)))
-    )
+        for condition in (item.conditions if item.is_asked else filter(None, [item.when]))
+        for leaf in condition.leaves()
+    ]
+    amounts = iter(np.ravel(program.amounts_of(run)).tolist())
+    lines = []
+    for item in items:
+        earned = [next(amounts) for _ in item.slots]
+        own = [test for test in tests if test.item == item.key]
+        if (generated and not (item.is_scored or own)) or (item.when and not run[f"applies:{item.key}"][0]):
+            continue
+        if generated and isinstance(item, Ranges | Measurement) and run[f"has:{item.key}"][0]:
+            words = _stretch(item, float(run[f"value:{item.key}"][0]), earned, own)
+        else:
+            words = "" if generated and isinstance(item, Text) else _answer(item, run)
+        lines += [(item.label, words)] * bool(words)
+    return tuple(lines)
 
 
-def _answer(item: Item, run: Run, *, exact: bool) -> str:
+def _stretch(item: Ranges | Measurement, value: float, earned: list[float], tests: list[Condition]) -> str:
+    """A generated number may sit on an edge or at an extreme, so its range says it better."""
+    scales = [levels for _, levels in item.scales] if isinstance(item, Ranges) else []
+    edges = [edge for test in tests for _, edge in test.bounds]
+    if isinstance(item, Ranges) and not edges:
+        return [label for levels in scales for label in level_labels(item, levels)][earned.index(1)]
+    edges += [level.edge for levels in scales for level in levels if level.edge is not None]
+    near = np.clip(value, np.floor(min(edges)) - 1, np.ceil(max(edges)) + 1) if edges else value
+    return f"{show(near)} {item.unit}".strip()
+
+
+def _answer(item: Item, run: Run) -> str:
     if not item.is_asked:
         return ("Yes" if run[f"yes:{item.key}"][0] else "No") if run[f"done:{item.key}"][0] else ""
     given = run.answers[item.key][0]
     if isinstance(item, Text):
-        return given if exact else ""
+        return given
     if (special := _special(item, run)[0]) >= 0:
         return item.special[special].label
     if not isinstance(item, Numeric):
         return item.options[given].label if given >= 0 else ""
-    if not run[f"has:{item.key}"][0]:
-        return ""
-    value = float(run[f"value:{item.key}"][0])
-    if exact or not isinstance(item, Ranges) or item.variants:
-        return f"{show(value)} {item.unit}".strip()
-    # A generated number sits on an edge, which would mislead; its range says all that the card knows.
-    within = (r.edge is None or value < r.edge or value == r.up_to for r in item.levels)
-    return next(label for label, holds in zip(level_labels(item, item.levels), within, strict=True) if holds)
+    return f"{show(run[f'value:{item.key}'][0])} {item.unit}".strip() if run[f"has:{item.key}"][0] else ""

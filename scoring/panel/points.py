@@ -1,7 +1,7 @@
 """From ballots to a card: the panel's points, how sure they are, and what would change them."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -81,13 +81,16 @@ def aggregate(
     tally = Tally.of(weighing, list(ballots))
     weights, positions = tally.weights(method), tally.placed(method)
     experts = len(tally.shares)
-    enough = experts >= FEWEST_RESAMPLED
+    # An expert with a rare weight would stand out from resampled panels, and could be the median.
+    telling = weights_identify(tally.counts)
+    enough = experts >= FEWEST_RESAMPLED and not telling
     interval, resampled = resample(tally, method, weights, seed) if enough else (None, ())
     items = _items(tally, weights, positions, interval)
     disputed = sorted((item for item in items if item.spread), key=lambda item: -item.spread)
     result = Weights(
         method, seed, experts, "bootstrap" if enough else "range", items, kendalls_w(tally.shares),
-        _by_method(tally, method, weights), without_one(tally, method, weights),
+        _by_method(tally, [method] if telling else METHODS, {method: weights}),
+        without_one(tally, method, weights),
         tuple(item.key for item in disputed[:MOST_DISPUTED]),
     )  # fmt: skip
     evidence = Evidence(
@@ -132,13 +135,13 @@ def _items(
     )  # fmt: skip
 
 
-def _by_method(tally: Tally, chosen: str, weights: Floats) -> dict[str, dict[str, int]]:
+def _by_method(tally: Tally, methods: Iterable[str], known: dict[str, Floats]) -> dict[str, dict[str, int]]:
     keys = [swing.key for swing in tally.weighing.swings]
     found = {}
-    for method in METHODS:
+    for method in methods:
         # A method that gives no card, such as a median of zero for every item, is left out.
         with contextlib.suppress(BadInput):
-            points = largest_remainder(weights if method == chosen else tally.weights(method))
+            points = largest_remainder(known[method] if method in known else tally.weights(method))
             found[method] = dict(zip(keys, points.tolist(), strict=True))
     return found
 

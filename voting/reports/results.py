@@ -44,7 +44,7 @@ def results(round_: Round) -> Iterator[Block]:
     if result.figures is None:
         yield note(result.withheld, "watch")
         return
-    yield text(outcome(round_))
+    yield text(outcome(round_)) | {"type": "lead"}
     if isinstance(sheet := sheet_of(round_), Weighting):
         yield from _weights(result.figures, sheet)
     else:
@@ -201,7 +201,8 @@ def _weights(figures: Plain, sheet: Weighting) -> Iterator[Block]:
         % figures["seed"]
         if bootstrap
         else _(
-            "With under ten experts a bootstrap interval is too narrow, so the range of the votes is given."
+            "The range is given where a bootstrap would be too narrow, as with under ten experts, or would "
+            "single out an expert by their weight."
         )
     )
     yield small(

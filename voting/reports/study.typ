@@ -13,7 +13,7 @@
   )
 }
 
-#let strip(cell) = box(width: 100pt, height: 7pt, {
+#let strip(cell) = box(width: 80pt, height: 7pt, {
   place(horizon, line(length: 100%, stroke: 0.5pt + rule))
   place(horizon, dx: 100% * cell.low, rect(width: 100% * (cell.high - cell.low), height: 7pt, fill: brand.lighten(75%)))
   for at in cell.ticks { place(horizon, dx: 100% * at, rect(width: 0.5pt, height: 5pt, fill: muted)) }
@@ -24,6 +24,7 @@
   if type(part) == str { part }
   else if part.type == "heading" { heading(level: part.level, part.text) }
   else if part.type == "text" { par(part.text) }
+  else if part.type == "lead" { block(sticky: true, part.text) }
   else if part.type == "small" { block(small(part.text)) }
   else if part.type == "captioned" [#part.text \ #small(part.caption)]
   else if part.type == "indented" { pad(left: 10pt, text(fill: muted, part.text)) }

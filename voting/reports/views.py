@@ -22,7 +22,8 @@ def report(request: MemberRequest, checklist: Checklist) -> HttpResponse:
 @require_safe
 def bundle(request: MemberRequest, checklist: Checklist, round: UUID) -> HttpResponse:
     round_ = get_object_or_404(checklist.rounds, pk=round)
-    return _download(bundle_of(round_), "application/json", checklist, f"round-{round_.number}-bundle.json")
+    content = bundle_of(round_, request.GET.get("method", ""))
+    return _download(content, "application/json", checklist, f"round-{round_.number}-bundle.json")
 
 
 def _download(content: bytes | str, media_type: str, checklist: Checklist, ending: str) -> HttpResponse:

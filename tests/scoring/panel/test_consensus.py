@@ -168,9 +168,9 @@ def test_a_group_is_merged_for_an_item_that_few_of_it_answered():
 
 
 def test_a_share_does_not_show_how_a_heavy_expert_voted():
-    found = item(rated(9, 5) + rated(9, weight=8))
+    found = consensus(ITEM, rated(9, 5) + rated(9, weight=8), Rule())
 
-    assert (found.verdict, found.share) == ("in", 2 / 3)
+    assert (found.items[0].verdict, found.items[0].share, found.alternatives) == ("in", 2 / 3, ())
 
 
 @pytest.mark.parametrize("rule", [Rule(), Rule(kind="rand"), Rule(every_group=True, oppose_limit=15)])

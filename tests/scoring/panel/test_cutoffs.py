@@ -66,7 +66,15 @@ def test_examples_span_the_range_and_add_up():
 
     assert sorted(case.total for case in cases) == list(range(11))
     assert [case.total for case in cases] != list(range(11))
-    assert all(sum(points.get(line, 0) for line in case.lines) <= case.total for case in cases)
+    assert all(sum(points[line] for line in case.lines) == case.total for case in cases)
+
+
+def test_generated_numbers_are_given_as_their_ranges():
+    cases = example_cases(compile_card(open_card("news2")), 30)
+
+    saturations = {dict(case.lines)["Oxygen saturation"] for case in cases}
+    assert "91 % or less" in saturations
+    assert not any(words.removesuffix(" %").isdigit() for words in saturations)
 
 
 @pytest.mark.parametrize("seed", range(15))

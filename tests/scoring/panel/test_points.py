@@ -162,6 +162,14 @@ def test_votes_are_withheld_where_a_weight_would_identify_one():
     assert (item.points, item.votes, item.low, item.high) == (46, (), 30, 75)
 
 
+def test_a_rare_weight_gets_no_resamples_and_no_median():
+    ballots = ballots_of([(50 + at, 50) for at in range(10)]) + ballots_of([(10, 90)], weight=5)
+
+    card, result = aggregate(yes_no_sheet(2), ballots)
+
+    assert (card.evidence.resampled, result.interval, list(result.by_method)) == ((), "range", ["mean"])
+
+
 def test_a_small_panel_gets_its_range_and_no_resamples():
     card, result = aggregate(yes_no_sheet(2), ballots_of([(70, 30), (50, 50), (60, 40)]))
 

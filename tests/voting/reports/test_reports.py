@@ -10,6 +10,7 @@ from scoring.panel.bundle import recompute
 from tests.support import program
 from voting.experts.actions import change_expert
 from voting.rounds.actions import amend_round
+from voting.rounds.closing import propose_from_round
 from weighin.demo.voting import open_demo_round, simulate_cutoffs, simulate_panel
 
 BALLOTS = [
@@ -121,3 +122,14 @@ def test_the_bundle_recomputes_the_rounds_card(chair, panel_of, details, pooled)
     assert (write_card(found.card), found.pooled) == (result.text, pooled)
     assert b"Expert" not in bundle
     assert b"Surgeons" not in bundle
+
+
+def test_a_card_proposed_by_another_rule_has_its_bundle(chair, panel):
+    panel.open()
+    panel.close(BALLOTS[:3])
+    proposal = propose_from_round(round_=panel.round, by=panel.admin, method="median")
+
+    bundle = chair.get(panel.url("bundle"), {"method": "median"}).content
+
+    assert recompute(bundle).card.slots == proposal.card.slots
+    assert chair.get(panel.url("bundle"), {"method": "mode"}).status_code == 422
