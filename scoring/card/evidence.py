@@ -23,9 +23,10 @@ class Seen(Part):
     form: int
     # The same for the same cases in any order.
     digest: Sketch
-    # Random sums over the cases' answers and over their references, from which overlap is estimated.
+    # Random sums over the cases' answers, their references and both, from which overlap is estimated.
     answers: Sketch
     references: Sketch = ""
+    both: Sketch = ""
     # Item key -> the points and the panel's spread from before these cases. Empty if they made the card.
     points_before: dict[Key, tuple[Number, ...]] = {}
     spread_before: dict[Key, Number] = {}

@@ -1,20 +1,25 @@
-"""Honest figures, by the bootstrap (Efron 1983; Harrell, Lee and Mark 1996).
+"""Honest figures: what a new card will do on new cases, not what it does on those that made it.
 
-Each resample goes through the whole procedure: choice of prior, fit, rounding and link. How much better its
-card looks on the resample than on the real cases is the optimism, which is taken off the apparent figure.
+The whole procedure is repeated on resamples: choice of prior, fit, rounding and link. Each resample's card
+is compared with the final card on the same cases, which cancels most of the noise, and the mean difference
+is the optimism to take off the apparent figure.
+
+Points from data alone use the bootstrap (Efron 1983). Anchored points use cross-validation, because a
+bootstrap sample strays twice as far from a true anchor as the cases do: it would throw the anchor away, and
+charge the procedure for overfitting that it does not do.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoring.numbers import Floats
 from scoring.recalibration import posterior
+from scoring.recalibration.resampling import Counts, bootstrap, cross_validation
 from scoring.recalibration.reweighing import Fitted, Reweighing, rounded
-from scoring.stats.logistic import expit, fit_many, log_loss, logit, slices, with_intercept
-from scoring.stats.patterns import sum_by
+from scoring.stats.logistic import expit, fit_logistic, fit_many, log_loss, logit, slices, with_intercept
+from scoring.stats.patterns import Patterns, sum_by
 from scoring.stats.ranking import ordered_auc
 from scoring.validation.design import Design
 from scoring.validation.sampling import Sampling
@@ -22,109 +27,120 @@ from scoring.validation.study import Progress, Result
 
 RESAMPLES = 200
 FEWEST_RESAMPLES = 10
-MEASURES = ("auc", "log_loss", "brier", "slope")
+MEASURES = ("auc", "log_loss", "brier")
 # Multiplications, and numbers held at once. Optimism falls as cases grow, so large tables need few resamples.
 _BUDGET = 4e9
 _AT_ONCE = 2_000_000
 _FINE_STEPS = 1000
+_SHARES = np.linspace(0, 1, 41)
+_LOG_ODDS = np.linspace(-15, 15, 3001)
 
 Bins = NDArray[np.intp]
-
-
-@dataclass(frozen=True)
-class _Counts:
-    """Sets × totals, in rising order of risk."""
-
-    events: Floats
-    n: Floats
 
 
 class _Scale:
     """Totals as positions on a grid, so that every figure is a sum over few totals and not many patterns."""
 
     def __init__(self, low: float, high: float, *, whole: bool) -> None:
-        self.low, self.size = (
-            low,
-            int(high - low) + 1 if whole and high - low < _FINE_STEPS else _FINE_STEPS + 1,
-        )
+        self.low = low
+        self.size = 1 + (int(high - low) if whole and high - low < _FINE_STEPS else _FINE_STEPS)
         self.per_point = (self.size - 1) / (high - low or 1)
         self.x = with_intercept(np.linspace(-1, 1, self.size))
 
     def bins(self, totals: Floats) -> Bins:
-        return ((totals - self.low) * self.per_point + 0.5).astype(np.intp)
+        return ((np.atleast_2d(totals) - self.low) * self.per_point + 0.5).astype(np.intp)
 
-    def add_up(self, bins: Bins, *weights: Floats) -> list[Floats]:
-        """Each of the weights, summed by total. Patterns run along the last axis of all the arguments."""
-        shape = np.broadcast_shapes(
-            np.atleast_2d(bins).shape, *(np.atleast_2d(each).shape for each in weights)
-        )
-        flat = (bins + self.size * np.arange(shape[0])[:, None]).ravel()
-        sums = (sum_by(flat, np.broadcast_to(each, shape).ravel(), shape[0] * self.size) for each in weights)
-        return [each.reshape(shape[0], self.size) for each in sums]
+    def add_up(self, bins: Bins, *by_pattern: Counts) -> list[Counts]:
+        """The same counts by total, in rising order of risk."""
+        sets = max(len(bins), *(len(each.n) for each in by_pattern))
+        flat = (bins + self.size * np.arange(sets)[:, None]).ravel()
 
-    def link(self, counts: _Counts) -> Floats:
+        def by_total(values: Floats) -> Floats:
+            return sum_by(
+                flat, np.broadcast_to(values, (sets, bins.shape[1])).ravel(), sets * self.size
+            ).reshape(sets, -1)
+
+        return [Counts(by_total(each.events), by_total(each.n)) for each in by_pattern]
+
+    def link(self, counts: Counts) -> Floats:
+        """Sets × totals log-odds, from a line fitted to each set."""
         start = np.array([logit(counts.events.sum() / counts.n.sum()), 0])
-        return fit_many(self.x, counts.events, counts.n, start, penalty=1e-3)
+        return fit_many(self.x, counts.events, counts.n, start, penalty=1e-3) @ self.x.T
 
-    def measure(self, link: Floats, counts: _Counts, sampling: Sampling) -> Floats:
-        """Sets × MEASURES."""
-        log_odds = link @ self.x.T
-        risk = expit(log_odds + sampling.shift)
-        events, n = sampling.weigh(counts.events, counts.n)
-        best = self.link(counts)[:, 1]
-        figures = np.broadcast_arrays(
-            ordered_auc(counts.events, counts.n),
-            log_loss(log_odds, counts.events, counts.n) / counts.n.sum(axis=1),
-            (events * (1 - 2 * risk) + n * risk**2).sum(axis=1) / n.sum(axis=1),
-            best / np.where(np.abs(link[:, 1]) > 1e-9, link[:, 1], np.inf),
-        )
-        return np.column_stack(figures)
+
+class _Slope:
+    """The calibration slope of many sets of predictions together."""
+
+    def __init__(self) -> None:
+        self.counts = np.zeros((2, len(_LOG_ODDS)))
+
+    def add(self, log_odds: Floats, counts: Counts) -> "_Slope":
+        steps = (log_odds - _LOG_ODDS[0]) / np.ptp(_LOG_ODDS) * (len(_LOG_ODDS) - 1)
+        bins = np.rint(steps).clip(0, len(_LOG_ODDS) - 1).astype(np.intp).ravel()
+        self.counts += [sum_by(bins, each.ravel(), len(_LOG_ODDS)) for each in (counts.events, counts.n)]
+        return self
+
+    def value(self) -> float:
+        events, n = self.counts[:, (used := self.counts[1] > 0)]
+        fit = fit_logistic(with_intercept(_LOG_ODDS[used]), events, n)
+        return np.nan if fit.separated or fit.aliased.any() else float(fit.coef[1])
 
 
 class _Arm:
     """One way to make a card, with its optimism as the resamples arrive."""
 
-    def __init__(
-        self, design: Design, scale: _Scale, totals: Floats, target: Floats, sampling: Sampling
-    ) -> None:
+    def __init__(self, scale: _Scale, totals: Floats, cases: Counts, aim: Counts, sampling: Sampling) -> None:
         self.scale, self.sampling, self.bins = scale, sampling, scale.bins(totals)
-        events, n, aim = scale.add_up(self.bins, design.events, design.n, target)
-        self.counts = _Counts(events, n)
-        self.link = scale.link(_Counts(aim, n))
-        self.apparent = scale.measure(self.link, self.counts, sampling)[0]
+        self.cases, aim = scale.add_up(self.bins, cases, aim)
+        self.log_odds = scale.link(aim)
         self.optimism: list[Floats] = []
+        self.trained, self.tested = _Slope(), _Slope()
 
-    def on(self, events: Floats, n: Floats) -> _Counts:
-        return _Counts(*self.scale.add_up(self.bins, events, n))
-
-    def add(self, link: Floats, trained: _Counts, tested: _Counts, fixed: _Counts) -> None:
-        """`fixed` holds the resamples by the final card's totals.
-
-        How much better that one card looks on a resample is luck, which averages zero. Taking it off
-        leaves the same mean with far less noise (a control variate).
-        """
-        own, real, lucky = (
-            self.scale.measure(each, counts, self.sampling)
-            for each, counts in ((link, trained), (link, tested), (self.link, fixed))
-        )
-        luck = lucky - self.apparent
-        luck[:, -1] = 0
-        self.optimism.append(own - real - luck)
+    def add(self, bins: Bins, aim: Counts, train: Counts, test: Counts, *, overlapping: bool) -> None:
+        """Take in a batch of cards, whose totals lie in `bins` and whose links are fitted to `aim`."""
+        aim, own_train, own_test = self.scale.add_up(bins, aim, train, test)
+        log_odds = self.scale.link(aim)
+        self.tested.add(log_odds, own_test)
+        optimism = self._final(test) - self._measure(log_odds, own_test)
+        # The bootstrap tests on cases that it trained on too, which hides the other half of the optimism.
+        if overlapping:
+            optimism += self._measure(log_odds, own_train) - self._final(train)
+            self.trained.add(log_odds, own_train)
+        self.optimism.append(optimism)
 
     def figures(self) -> Result:
-        optimism = np.vstack(self.optimism)
-        typical = optimism.mean(axis=0)
-        # A resample whose link is nearly flat gives a wild ratio of slopes.
-        typical[-1] = np.median(optimism[:, -1])
-        corrected = self.apparent - typical
-        corrected[0] = np.clip(corrected[0], 0, 1)
+        apparent, optimism = (
+            self._measure(self.log_odds, self.cases)[0],
+            np.vstack(self.optimism).mean(axis=0),
+        )
+        slope, tested = _Slope().add(self.log_odds, self.cases).value(), self.tested.value()
+        if self.trained.counts.any():
+            tested += slope - self.trained.value()
+        corrected = dict(zip(MEASURES, (apparent - optimism).clip(0), strict=False))
         return {
-            "apparent": dict(zip(MEASURES, self.apparent, strict=True)),
-            "corrected": dict(zip(MEASURES, corrected, strict=True)),
+            "apparent": dict(zip(MEASURES, apparent, strict=False)) | {"slope": slope},
+            "corrected": corrected | {"auc": min(corrected["auc"], 1), "slope": tested},
+            "overcaught": optimism[len(MEASURES) :],
         }
 
-    def log_odds(self) -> Floats:
-        return (self.scale.x @ self.link[0])[self.bins]
+    def _final(self, counts: Counts) -> Floats:
+        return self._measure(self.log_odds, *self.scale.add_up(self.bins, counts))
+
+    def _measure(self, log_odds: Floats, counts: Counts) -> Floats:
+        """Sets × (MEASURES, then the share of the events caught at each of _SHARES of the cases flagged)."""
+        risk = expit(log_odds + self.sampling.shift)
+        events, n = self.sampling.weigh(counts.events, counts.n)
+        flagged, caught = (
+            np.pad(np.cumsum(each[:, ::-1], axis=1), ((0, 0), (1, 0))) for each in (counts.n, counts.events)
+        )
+        return np.column_stack(
+            [
+                ordered_auc(counts.events, counts.n),
+                log_loss(log_odds, counts.events, counts.n) / counts.n.sum(axis=1),
+                (events * (1 - 2 * risk) + n * risk**2).sum(axis=1) / n.sum(axis=1),
+                [np.interp(_SHARES, x / x[-1], y / y[-1]) for x, y in zip(flagged, caught, strict=True)],
+            ]
+        )
 
 
 def corrected_figures(
@@ -140,49 +156,59 @@ def corrected_figures(
     `old_totals` are by pattern, turned so that more means that the event is likelier.
     """
     design = procedure.design
-    whole = all((design.x[rows] % 1 == 0).all() for rows in slices(*design.x.shape))
-    scale = _Scale(-100, 100, whole=whole)
-    totals = design.log_odds(_from_first(design, fitted.whole))
-    new = _Arm(design, scale, totals, design.n * expit(design.log_odds(fitted.coef)), sampling)
-    old_scale = _Scale(old_totals.min(), old_totals.max(), whole=bool((old_totals % 1 == 0).all()))
-    old = _Arm(design, old_scale, old_totals, design.events, sampling)
-
     patterns, columns = design.x.shape
-    components = len(procedure.prior.means)
-    resamples = int(
-        np.clip(
-            _BUDGET / (patterns * (columns**2 + 200) + components * columns**3), FEWEST_RESAMPLES, RESAMPLES
-        )
+    cases = Counts(design.events[None], design.n[None])
+    scale = _Scale(
+        -100, 100, whole=all((design.x[rows] % 1 == 0).all() for rows in slices(patterns, columns))
     )
-    known = fitted.information if design.well_measured else None
+    aim = Counts(cases.n * expit(design.log_odds(fitted.coef)), cases.n)
+    new = _Arm(scale, design.log_odds(_from_first(design, fitted.whole)), cases, aim, sampling)
+    old_scale = _Scale(old_totals.min(), old_totals.max(), whole=bool((old_totals % 1 == 0).all()))
+    old = _Arm(old_scale, old_totals, cases, cases, sampling)
+
+    components = len(procedure.prior.means)
+    cost = patterns * (columns**2 + 200) + components * columns**3
+    sets = int(np.clip(_BUDGET / cost, FEWEST_RESAMPLES, RESAMPLES // 2 if procedure.anchored else RESAMPLES))
     at_once = max(1, _AT_ONCE // max(patterns, components * columns**2))
-    for done, (events, n) in enumerate(_resamples(design, resamples, at_once, np.random.default_rng(seed))):
-        progress(done * at_once / resamples, "Repeating the whole procedure on resamples")
-        coef = posterior.fit(design, events, n, procedure.prior, fitted.coef, 0.02, known).coef
+    plan, done = cross_validation if procedure.anchored else bootstrap, 0
+    for train, test in plan(cases, sets, at_once, np.random.default_rng(seed)):
+        progress(min(done / sets, 1), "Repeating the whole procedure on resamples")
+        known = fitted.information * train.n[0].sum() / cases.n.sum() if design.well_measured else None
+        coef = posterior.fit(design, train.events, train.n, procedure.prior, fitted.coef, 0.02, known).coef
         points = _from_first(design, rounded(design.program, procedure.exact(coef)))
-        bins, expected = np.empty(n.shape, dtype=np.intp), np.empty(n.shape)
-        for rows in slices(patterns, max(columns, len(n))):
+        bins, expected = np.empty(train.n.shape, dtype=np.intp), np.empty(train.n.shape)
+        for rows in slices(patterns, max(columns, len(coef))):
             part = design.x[rows].T.astype(float)
-            bins[:, rows], expected[:, rows] = scale.bins(points @ part), n[:, rows] * expit(coef @ part)
-        own_events, own_n, aim, real_events, real_n = scale.add_up(
-            bins, events, n, expected, design.events, design.n
-        )
-        new.add(
-            scale.link(_Counts(aim, own_n)),
-            _Counts(own_events, own_n),
-            _Counts(real_events, real_n),
-            new.on(events, n),
-        )
-        kept = old.on(events, n)
-        old.add(old_scale.link(kept), kept, old.counts, kept)
+            bins[:, rows], expected[:, rows] = (
+                scale.bins(points @ part),
+                train.n[:, rows] * expit(coef @ part),
+            )
+        new.add(bins, Counts(expected, train.n), train, test, overlapping=plan is bootstrap)
+        old.add(old.bins, train, train, test, overlapping=plan is bootstrap)
+        done += len(coef)
 
     figures = {"points": new.figures(), "link": old.figures()}
-    gaps = [log_loss(old.log_odds()[:, None], y, 1) - log_loss(new.log_odds()[:, None], y, 1) for y in (1, 0)]
+    before, after = (arm.log_odds[0, arm.bins[0], None] for arm in (old, new))
+    if_event, if_not = (log_loss(before, y, 1) - log_loss(after, y, 1) for y in (1, 0))
     return figures | {
-        "resamples": resamples,
+        "correction": "bootstrap" if plan is bootstrap else "cross-validation",
+        "resamples": done,
         "gain": figures["link"]["corrected"]["log_loss"] - figures["points"]["corrected"]["log_loss"],
-        "gain_se": Sampling().mean(*gaps, design.events, design.n)[1],  # type: ignore[call-arg]
+        "gain_se": Sampling().mean(if_event, if_not, design.events, design.n)[1],
     }
+
+
+def corrected_counts(counts: Patterns, sign: int, overcaught: Floats) -> Patterns:
+    """Counts by total as new cases would give them, for figures by band and by cut-off.
+
+    `overcaught` is the optimism in the share of the events caught, at each share of the cases flagged.
+    """
+    cases, caught = np.cumsum(counts.n[::-sign]), np.cumsum(counts.events[::-sign])
+    events = caught[-1]
+    caught = np.clip(caught - events * np.interp(cases / cases[-1], _SHARES, overcaught), 0, events)
+    # Neither the events nor the false alarms can fall as the cut-off takes in more cases.
+    alarms = np.maximum.accumulate(np.clip(cases - np.maximum.accumulate(caught), 0, cases[-1] - events))
+    return replace(counts, events=np.diff(cases - alarms, prepend=0).clip(0, counts.n[::-sign])[::-sign])
 
 
 def _from_first(design: Design, points: Floats) -> Floats:
@@ -190,22 +216,3 @@ def _from_first(design: Design, points: Floats) -> Floats:
     coef = design.by_column(design.sign * points)
     coef[..., 0] = -coef @ design.x[0]
     return coef
-
-
-def _resamples(
-    design: Design, wanted: int, at_once: int, rng: np.random.Generator
-) -> Iterator[tuple[Floats, Floats]]:
-    """Sets × patterns counts of events and of cases. Each set has both outcomes."""
-    cells = np.r_[design.events, design.n - design.events].astype(np.intp)
-    cases, patterns = int(cells.sum()), len(design.n)
-    # Drawing cases is quicker than drawing a count for each cell, until cells hold many cases each.
-    cell_of = np.repeat(np.arange(len(cells)), cells) if cases < 12 * patterns else None
-    for first in range(0, wanted, at_once):
-        drawn = np.zeros((min(at_once, wanted - first), len(cells)))
-        for row in drawn:
-            while not 0 < row[:patterns].sum() < cases:
-                if cell_of is None:
-                    row[:] = rng.multinomial(cases, cells / cases)
-                else:
-                    row[:] = np.bincount(cell_of[rng.integers(cases, size=cases)], minlength=len(cells))
-        yield drawn[:, :patterns], drawn[:, :patterns] + drawn[:, patterns:]

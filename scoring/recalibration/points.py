@@ -21,6 +21,7 @@ from scoring.validation.design import Design
 from scoring.validation.document import counted
 from scoring.validation.study import Result
 
+FEWEST_ANCHORED = 2
 FEWEST_FOR_REFIT = 10
 
 
@@ -40,10 +41,10 @@ def new_points(cohort: Cohort, decisions: Mapping[str, str], *, anchored: bool =
     design = Design(ready_to_weigh(card), cohort.study.answers, cohort.used, cohort.y, cohort.sign)
     before, spread = _before_these_cases(cohort, design.program)
     anchor = _anchor(design, before, spread) if anchored else None
-    if anchor is None and cohort.fewer < FEWEST_FOR_REFIT:
+    if cohort.fewer < (fewest := FEWEST_ANCHORED if anchor else FEWEST_FOR_REFIT):
         raise BadInput(
-            f"Only {counted(cohort.fewer, 'case')} had the rarer outcome, and points from data alone need at "
-            f"least {FEWEST_FOR_REFIT}. Collect more cases, or keep the card's points."
+            f"Only {counted(cohort.fewer, 'case')} had the rarer outcome, and new points by this method need "
+            f"at least {fewest}. Collect more cases, or keep the card's points."
         )
     if not any(term.varies for term in design.terms):
         raise BadInput("Every case has the same answers, so nothing can be learnt. Add more varied cases.")

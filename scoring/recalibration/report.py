@@ -22,6 +22,7 @@ _DECIDED = {
     "drop": "Dropped",
     None: "Reversed: decide",
 }
+_CORRECTIONS = {"bootstrap": "the bootstrap", "cross-validation": "stratified cross-validation"}
 _MOST_DRAWN = 40
 
 
@@ -80,8 +81,8 @@ def _honest(result: Result) -> Section:
         ],
         "A higher AUC is better, a lower log loss or Brier score is better, and a slope of 1 is right. The "
         "last column flatters the new points, and is shown only for comparison.",
-        "Bootstrap correction for optimism. The whole procedure, with its tuning, rounding and link, was "
-        f"repeated on {figures['resamples']} resamples.",
+        f"Corrected for optimism by {_CORRECTIONS[figures['correction']]}. The whole procedure, with its "
+        f"tuning, rounding and link, was repeated {figures['resamples']} times.",
     )
     return doc.section("figures", "Are new points worth it?", [table, doc.figures(gain, moved)])
 
@@ -101,7 +102,8 @@ def _items(result: Result) -> Section:
         if len(rows) > _MOST_DRAWN
         else rows
     )
-    sources = (("Card", "panel", "third"), ("Data alone", "data", "second"), ("Result", "result", "main"))
+    start = "Panel" if result["voted"] else "Card"
+    sources = ((start, "panel", "third"), ("Data alone", "data", "second"), ("Result", "result", "main"))
     moved = max(rows, key=lambda row: abs(row["result"] - row["panel"]))
     meaning = (
         "Each figure is the step from an item's least risky answer to its most risky one, in points out of "
@@ -114,7 +116,7 @@ def _items(result: Result) -> Section:
         )
     picture = doc.chart(
         "items",
-        "Card, data and result",
+        f"{start}, data and result",
         f"Each item's points by the card, by the data and in the result. “{moved['label']}” moves most, "
         f"from {count(moved['panel'])} to {count(moved['result'])}.",
         {
@@ -132,7 +134,7 @@ def _items(result: Result) -> Section:
     )
     table = doc.table(
         "Each item, with 95% intervals",
-        ["Item", "Card", "Data alone", "Result", "Note"],
+        ["Item", start, "Data alone", "Result", "Note"],
         [
             [
                 row["label"],
@@ -169,7 +171,11 @@ def _new_card(result: Result) -> Section:
     if bands := result["bands"]:
         labels = [each["label"] for each in result["band_rates"]]
         blocks += [
-            band_table(result["band_rates"], "The proposed bands"),
+            band_table(
+                result["band_rates"],
+                "The proposed bands",
+                "What to expect of as many new cases: the events are corrected for optimism.",
+            ),
             doc.table(
                 "Cases by present band (rows) and proposed band (columns)",
                 ["Present band", *labels],

@@ -31,7 +31,7 @@ class Fitted:
 
 class Reweighing:
     def __init__(self, design: Design, anchor: Anchor | None, held: NDArray[np.bool_]) -> None:
-        self.design, self.held = design, held
+        self.design, self.held, self.anchored = design, held, anchor is not None
         self.prior = mixture(design, anchor, held)
 
     def fit(self) -> Fitted:

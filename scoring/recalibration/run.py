@@ -8,11 +8,12 @@ from scoring.errors import BadInput
 from scoring.recalibration import links
 from scoring.recalibration.bands import band_moves
 from scoring.recalibration.items import level_rows, moved_toward_data
-from scoring.recalibration.optimism import corrected_figures
+from scoring.recalibration.optimism import corrected_counts, corrected_figures
 from scoring.recalibration.points import NewPoints, new_points
 from scoring.recalibration.report import describe
 from scoring.recalibration.verdicts import judge
 from scoring.stats.logistic import one_thread
+from scoring.stats.patterns import Patterns
 from scoring.stats.ranking import auc
 from scoring.validation.accuracy import fitted_link, rates_by
 from scoring.validation.breakdowns import by_band
@@ -94,14 +95,15 @@ def _check(card: Card, method: str, decisions: Mapping[str, str]) -> None:
         raise BadInput("A new link changes no points, so it takes no decisions on items.")
 
 
-def _described(scored: Cohort) -> Result:
+def _described(scored: Cohort, expected: Patterns | None = None) -> Result:
+    """`expected` holds the counts to expect of new cases, where these ones flatter the points."""
     counts, link = scored.by_total, scored.card.risk
     log_odds = link.intercept + link.slope * counts.x if link else None
     return {
         "link": link and link.model_dump(),
         "by_total": rates_by(counts, log_odds, scored.sampling),
-        "band_rates": by_band(scored),
-        "counts": counts_by_total(counts, scored.sign, scored.sampling),
+        "band_rates": by_band(scored, expected or counts),
+        "counts": counts_by_total(expected or counts, scored.sign, scored.sampling),
     }
 
 
@@ -115,10 +117,13 @@ def _assessed(cohort: Cohort, made: NewPoints, tell: Progress) -> Result:
         cohort.settings.seed,
         lambda share, doing: tell(0.3 + 0.6 * share, doing),
     )
-    return _described(scored) | {
+    expected = corrected_counts(scored.by_total, cohort.sign, figures["points"].pop("overcaught"))
+    del figures["link"]["overcaught"]
+    return _described(scored, expected) | {
         "figures": figures,
         "anchor": "none" if anchor is None else "ancestor" if cohort.recognition.first else "card",
         "moved_toward_data": None if anchor is None else moved_toward_data(made.items),
+        "voted": bool(cohort.card.evidence.spread) or cohort.card.evidence.origin == "vote",
         "items": made.items,
         "levels": level_rows(cohort.card, made.card),
         "start": [cohort.card.start, made.card.start],

@@ -145,11 +145,10 @@ def fit_logistic(
     # Start where the log-odds are, as nearly as the columns allow, those of the overall rate.
     coef, covariance = np.zeros(p), np.zeros((p, p))
     level = np.broadcast_to(logit((events.sum() + 0.5) / (n.sum() + 1)) - known, len(x))
-    coef[~aliased] = np.linalg.solve(
-        (squares + np.diag(ridge))[free], cross(x, n, level[:, None])[~aliased, 0]
-    )
+    least_squares = np.linalg.inv((squares + np.diag(ridge))[free])
+    coef[~aliased] = least_squares @ cross(x, n, level[:, None])[~aliased, 0]
     loss, log_odds = cost(coef)
-    for _ in range(_MOST_STEPS):
+    for turn in range(_MOST_STEPS):
         risk = expit(log_odds)
         gradient = cross(x, events - n * risk, np.ones((len(x), 1)))[:, 0] - ridge * coef
         information = cross(x, n * risk * expit(-log_odds)) + np.diag(ridge)
@@ -157,9 +156,11 @@ def fit_logistic(
         scaled = information / np.outer(size, size) + np.eye(p) * 1e-14 * n.sum()
         covariance[free] = np.linalg.inv(scaled[free]) / np.outer(size, size)[free]
         step = covariance @ gradient
-        if gradient @ step < 1e-12 * n.sum():
+        if gradient @ step < (1e-12 if turn < _MOST_STEPS / 2 else 1e-6) * n.sum():
             # At a true maximum the last step is tiny. A separated column keeps striding for no gain.
             runaway = np.abs(step) * np.maximum(x.max(axis=0), -x.min(axis=0)) > 0.05
+            # Across a very narrow gap the stride is lost in rounding, but the variance still explodes.
+            runaway[~aliased] |= np.diag(covariance[free]) > 1e8 * np.diag(least_squares)
             return Fit(coef + step, covariance, 2 * (loss - ridge @ coef**2 / 2), runaway, aliased)
         # Where the loss is nearly straight, Newton's step can be astronomically long.
         step /= max(np.abs(step * size).max() / (10 + np.abs(coef * size).max()), 1)

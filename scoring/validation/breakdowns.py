@@ -10,7 +10,7 @@ from scoring.numbers import Floats, show
 from scoring.stats.additions import Additions, chi_square_p
 from scoring.stats.intervals import holm
 from scoring.stats.logistic import expit, fit_logistic, with_intercept
-from scoring.stats.patterns import collapse, equal_parts, sum_by, tally
+from scoring.stats.patterns import Patterns, collapse, equal_parts, sum_by, tally
 from scoring.validation.accuracy import accuracy
 from scoring.validation.cohort import Cohort
 from scoring.validation.study import Result
@@ -24,10 +24,9 @@ _EVENTS_A_PERIOD = 15
 _MOST_CELLS = 500
 
 
-def by_band(cohort: Cohort) -> list[Result]:
+def by_band(cohort: Cohort, counts: Patterns) -> list[Result]:
     if not (bands := cohort.card.bands):
         return []
-    counts = cohort.by_total
     results = cohort.program.at(counts.x)
     cases = cohort.sampling.weigh(counts.events, counts.n)[1]
     rows = []

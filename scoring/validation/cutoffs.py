@@ -28,8 +28,8 @@ def counts_by_total(counts: Patterns, sign: int, sampling: Sampling) -> dict[str
     return {
         "side": "at_least" if sign > 0 else "up_to",
         "totals": totals.tolist(),
-        "events": events.astype(int).tolist(),
-        "others": (n - events).astype(int).tolist(),
+        "events": events.round(3).tolist(),
+        "others": (n - events).round(3).tolist(),
         "event_weight": float(sampling.event_weight),
         "other_weight": float(sampling.other_weight),
         "corrected": sampling.corrected,

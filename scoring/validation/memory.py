@@ -73,6 +73,7 @@ class Fingerprint:
             digest=_digest(marks),
             answers=_packed(_sketch(marks)),
             references="" if self._references is None else _packed(_sketch(self._references)),
+            both="" if self._references is None else _packed(_sketch(marks ^ self._references)),
             points_before={key: tuple(points) for key, points in (points_before or {}).items()},
             spread_before=dict(spread_before or {}),
         )
@@ -144,10 +145,11 @@ class Fingerprint:
         alike = min(repeats[repeats > 1].sum() / self.cases * seen.cases, most)
         if by_answers > alike + _CLEAR * noise:
             return "yes", by_answers
-        if by_reference is not None:
-            # Two files may number different people alike, so the answers must agree as well.
-            both = min(by_reference, by_answers)
-            return "yes" if both > _CLEAR * noise else "no", both
+        if seen.both and self._references is not None:
+            # Two files may number different people alike, and some of those will answer alike by chance.
+            by_chance = (by_reference or 0) * ((repeats / self.cases) ** 2).sum()
+            by_both = shared(seen.both, marks ^ self._references)
+            return "yes" if by_both > by_chance + _CLEAR * noise else "no", by_both
         if self.cases >= seen.cases and seen.digest in map(
             _digest, (marks[: seen.cases], marks[-seen.cases :])
         ):

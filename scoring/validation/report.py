@@ -121,11 +121,13 @@ def _rate_table(title: str, heading: str, labels: list[str], rows: list[Result],
     )
 
 
-def band_table(bands: list[Result], title: str = "Event rate in each band") -> Block | None:
+def band_table(
+    bands: list[Result],
+    title: str = "Event rate in each band",
+    meaning: str = "What each band meant for these cases.",
+) -> Block | None:
     labels = [f"{band['label']} ({band['totals'].lower()})" for band in bands]
-    return (
-        _rate_table(title, "Band", labels, bands, "What each band meant for these cases.") if bands else None
-    )
+    return _rate_table(title, "Band", labels, bands, meaning) if bands else None
 
 
 def total_table(rows: list[Result]) -> Block:

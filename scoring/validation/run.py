@@ -61,6 +61,6 @@ def _by_total(cohort: Cohort) -> Result:
         "link_tested": link is not None,
         "fitted_link": fitted_link(cohort),
         "by_total": rates_by(counts, log_odds, cohort.sampling),
-        "bands": by_band(cohort),
+        "bands": by_band(cohort, counts),
         "counts": counts_by_total(counts, cohort.sign, cohort.sampling),
     }

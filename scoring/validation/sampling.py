@@ -31,7 +31,7 @@ class Sampling:
 
     def rate(self, events: float, n: float) -> dict[str, Any]:
         """The counts, with the population's event rate and its interval."""
-        found = {"n": int(n), "events": int(events), "rate": None, "rate_ci": None}
+        found = {"n": int(n), "events": round(events), "rate": None, "rate_ci": None}
         if self.known and n:
             shares = np.array([events / n, *wilson(events, n)])
             rate, *interval = np.divide(*self.weigh(shares, 1)).tolist()

@@ -113,26 +113,48 @@ def test_alvarado_keeps_its_points(method):
         assert figures["points"]["corrected"]["auc"] == pytest.approx(np.mean(r["corrected_auc"]), abs=0.004)
 
 
-def test_corrected_figures_foretell_those_on_new_cases():
+@pytest.mark.parametrize("method", ["refit", "anchored"])
+def test_corrected_figures_and_cutoffs_foretell_those_on_new_cases(method):
     truth = np.linspace(0.9, 0.1, 10)
     card, (fresh, outcomes) = yes_no_card(np.ones(10)), simulate(truth, 12_000, seed=99)
+
+    def figures(scores, y):
+        """The AUC, and the share of the events in the riskier half of the cases."""
+        return np.array([roc_auc_score(y, scores), y[np.argsort(scores)[len(y) // 2 :]].sum() / y.sum()])
+
     errors = []
     for seed in range(12):
         x, y = simulate(truth, 250, seed)
-        done = recalibrate(card, study_of(x, y), QUICK, "refit")
-        real = roc_auc_score(outcomes, fresh @ done.card.slots)
+        done = recalibrate(card, study_of(x, y), QUICK, method)
+        events, others = (np.cumsum(done.result["counts"][name]) for name in ("events", "others"))
+        corrected = [
+            done.result["figures"]["points"]["corrected"]["auc"],
+            np.interp(125, events + others, events) / y.sum(),
+        ]
         # How well the true model does on this sample is luck that no correction can see.
-        luck = roc_auc_score(y, x @ truth) - roc_auc_score(outcomes, fresh @ truth)
-        errors.append(
-            [
-                done.result["figures"]["points"][kind]["auc"] - luck - real
-                for kind in ("apparent", "corrected")
-            ]
+        real = (
+            figures(fresh @ done.card.slots, outcomes)
+            + figures(x @ truth, y)
+            - figures(fresh @ truth, outcomes)
         )
+        errors.append([figures(x @ done.card.slots, y) - real, corrected - real])
+        assert [events[-1], others[-1]] == pytest.approx([y.sum(), 250 - y.sum()], abs=0.05)
 
     apparent, corrected = np.mean(errors, axis=0)
-    assert apparent > 0.025
-    assert abs(corrected) < 0.012
+    assert apparent.min() > (0.02 if method == "refit" else 0.01)
+    assert np.abs(corrected).max() < 0.012
+
+
+def test_a_long_true_card_is_not_charged_for_overfitting_that_anchoring_avoids():
+    truth = np.linspace(0.05, 0.6, 40)
+
+    figures = recalibrate(yes_no_card(truth), study_of(*simulate(truth, 400, intercept=-5)), QUICK).result[
+        "figures"
+    ]
+
+    assert figures["points"]["corrected"]["auc"] == pytest.approx(
+        figures["link"]["corrected"]["auc"], abs=0.012
+    )
 
 
 def test_points_move_only_as_far_as_the_evidence_warrants():

@@ -79,6 +79,8 @@ def test_two_files_that_number_different_people_alike_do_not_match():
     first, second = (Study({"value": VALUES[at : at + 2000]}, np.zeros(2000), ids=ids) for at in (0, 2000))
 
     assert recognise(having_seen(MEASURED, first), second).answer == "no"
+    card = having_seen(FEW_ITEMS, plain(np.arange(2000), ids))
+    assert recognise(card, plain(np.arange(2000, 4000), ids)).answer == "no"
 
 
 def test_a_few_cases_are_recognised_in_a_file_that_has_grown_a_hundredfold():
