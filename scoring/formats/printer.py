@@ -126,14 +126,14 @@ def search_pattern(search: tree.Contains) -> str:
     It keeps to what Java, JavaScript and Python read alike, and holds no quote.
     """
     gap = f"[{''.join(map(_escaped, ' ' + search.separators))}]"
-    phrases = [
-        gap * needle.startswith(" ")
-        + f"{gap}+".join("".join(map(_either_case, word)) for word in needle.strip(" ").split(" "))
-        + gap * needle.endswith(" ")
-        for needle in search.needles
-        if not set(needle) & set(search.separators)
+    by_ends: dict[tuple[bool, bool], list[str]] = {}
+    for needle in (each for each in search.needles if not set(each) & set(search.separators)):
+        phrase = f"{gap}+".join("".join(map(_either_case, word)) for word in needle.strip(" ").split(" "))
+        by_ends.setdefault((needle[0] == " ", needle[-1] == " "), []).append(phrase)
+    kinds = [
+        f"{gap * first}(?:{'|'.join(phrases)}){gap * last}" for (first, last), phrases in by_ends.items()
     ]
-    return rf"^[\s\S]*(?:{'|'.join(phrases) or '(?!)'})[\s\S]*$"
+    return rf"^[\s\S]*(?:{'|'.join(kinds) or '(?!)'})[\s\S]*$"
 
 
 def _either_case(letter: str) -> str:

@@ -24,9 +24,9 @@
   let count = cells.len()
   let widths = cells.map(each => measure(each).width + gap)
   let across = calc.clamp(calc.floor((room + gap) / calc.max(..widths)), 1, calc.max(count, 3))
-  let columns = if across >= count { (1fr,) * across } else if count <= 4 and calc.max(..widths) * count < 1.7 * room {
-    (1fr,) * count
-  } else if widths.sum() < room { widths.map(width => width.pt() * 1fr) } else { (1fr,) * across }
+  let columns = if across >= count { (1fr,) * across } else if widths.sum() < room {
+    widths.map(width => width.pt() * 1fr)
+  } else if count <= 4 and calc.max(..widths) * count < 1.7 * room { (1fr,) * count } else { (1fr,) * across }
   grid(columns: columns, column-gutter: gap, row-gutter: 0.85em, ..cells)
 }
 

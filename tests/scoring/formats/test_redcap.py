@@ -8,8 +8,10 @@ import re
 
 import pytest
 
+from scoring.cases.table import read_cases
 from scoring.errors import BadInput
 from scoring.formats import export_card
+from scoring.tables import read_table
 from tests.scoring.formats.cases import MARKUP, NAMES, cases_of, check, program_of, reads_text
 from tests.support import shared
 
@@ -90,6 +92,22 @@ def test_the_calculations_give_our_results(name):
         found.append(shown | {"flags": sum(data[f"flag_{at}"] for at in range(len(program.card.flags)))})
 
     check(name, found)
+
+
+@pytest.mark.parametrize("name", ["curb-65", "clinical-trial-risk", "awkward"])
+def test_raw_data_from_the_instrument_score_as_they_are(name):
+    rows, program = dictionary(name), program_of(name)
+    asked = [row for row in rows[1:] if row["Field Type"] not in ("calc", "descriptive")]
+    writer = csv.writer(data := io.StringIO())
+    writer.writerow(row["Variable / Field Name"] for row in [rows[0], *asked])
+    for number, case in enumerate(cases_of(name), 1):
+        pairs = zip(asked, program.fields.values(), strict=True)
+        values = (entered(row, field, case.get(field.name)) for row, field in pairs)
+        writer.writerow([number, *("" if value is BLANK else value for value in values)])
+
+    totals = read_cases(program, read_table(data.getvalue().encode(), name="data.csv")).totals
+
+    check(name, [{"total": None if math.isnan(total) else total} for total in totals])
 
 
 def test_the_columns_are_those_of_a_real_dictionary():

@@ -7,9 +7,11 @@ import pytest
 from pyxform.validators.odk_validate import ODK_VALIDATE_PATH
 from pyxform.xls2xform import convert
 
+from scoring.card import make_card
+from scoring.errors import BadInput
 from scoring.formats import export_card
 from scoring.formats.names import identifiers, plain_codes
-from tests.scoring.formats.cases import NAMES, cases_of, check, every_card, program_of
+from tests.scoring.formats.cases import NAMES, WORDY, cases_of, check, every_card, program_of
 from tests.support import program
 
 QUICK_JAVA = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
@@ -72,6 +74,17 @@ def test_odk_gives_our_results(odk, name):
         return found
 
     check(name, [results(values) for values in odk[name]])
+
+
+def test_a_keyword_list_too_long_for_a_cell_is_refused_by_name():
+    def searching(count):
+        words = {"item": "note", "keywords": [f"keyword{at}" for at in range(count)]}
+        found = {"key": "found", "label": "Found", "kind": "yes_no", "points": 1, "yes_if": words}
+        return make_card(WORDY | {"items": [WORDY["items"][0], found]})
+
+    assert export_card(searching(450), "xlsform")
+    with pytest.raises(BadInput, match="“Note” is searched for more words"):
+        export_card(searching(2000), "xlsform")
 
 
 def test_odk_validate_accepts_the_form_and_labels_refer_to_nothing(monkeypatch):
