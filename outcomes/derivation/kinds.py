@@ -28,4 +28,4 @@ def compute(run: Run, progress: Progress) -> Output:
     )
 
 
-DERIVE = Kind("derivation.derive", compute, "outcomes:derived")
+DERIVE = Kind("derivation.derive", compute, "outcomes:derived", set_up_route="outcomes:derive_columns")

@@ -82,7 +82,7 @@ def _table(term: Term) -> dict[str, Any]:
     def figure(value: float) -> str:
         return fixed(value, signed=True) if binary else in_units(value)
 
-    editable = not term.condition and not getattr(term.column, "yes_no", False)
+    editable = not term.is_yes_no
     splittable = (
         [len(each) > 1 for each in term.groups] if isinstance(term.column, Categories) else [True] * term.size
     )

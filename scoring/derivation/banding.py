@@ -5,6 +5,7 @@ A banding is a list of cuts: the positions of the cells that begin a band, then 
 """
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -26,6 +27,7 @@ PRICE_OF_ROUNDNESS = 1.0
 # In large data everything is significant, so a turn or an odd edge must also gain the first of these
 # shares of what is at stake, and a band the second.
 SLIGHT, TRIFLING = 0.04, 0.003
+_SIGNS = {"": (1, -1), "up": (1,), "down": (-1,)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,34 +94,34 @@ class _Cells:
             leaves |= {span: self.best_split(*span, least, liking) for span in ((start, cut), (cut, stop))}
         return [*sorted(start for start, _ in leaves), size]
 
-    def pooled(self, cuts: list[int], sign: int) -> list[int]:
-        """Pool adjacent violators until the bands' levels run one way."""
-        n, total = self.n.tolist(), self.total.tolist()
-
-        def level(start: int, stop: int) -> float:
-            return sign * self.rules.level(n[stop] - n[start], total[stop] - total[start])
-
-        kept = cuts[:1]
-        for cut in cuts[1:]:
-            while len(kept) > 1 and level(kept[-2], kept[-1]) >= level(kept[-1], cut):
-                kept.pop()
-            kept.append(cut)
-        return kept
-
     def shaped(self, cuts: list[int], direction: str) -> list[int]:
-        if direction:
-            return self.pooled(cuts, 1 if direction == "up" else -1)
-        straight = max((self.pooled(cuts, sign) for sign in (1, -1)), key=self.whole_fit)
-        at_stake = self.whole_fit(straight) - self.whole_fit([0, cuts[-1]])
-        to_beat = self.whole_fit(straight) + max(WORTH_A_TURN, SLIGHT * at_stake)
-        if self.whole_fit(cuts) <= to_beat:
-            return straight
-        turns = (
-            self.pooled(cuts[: at + 1], sign) + self.pooled(cuts[at:], -sign)[1:]
-            for at, sign in itertools.product(range(1, len(cuts) - 1), (1, -1))
-        )
-        turned = max(turns, key=self.whole_fit)
-        return turned if self.whole_fit(turned) > to_beat else straight
+        """Bands that run one way, or turn once if that clearly fits better."""
+        ends = np.array(cuts)
+        # Between any two cuts: looking these up keeps the many poolings below out of numpy.
+        n, total = (np.triu(own[ends] - own[ends, None]) for own in (self.n, self.total))
+        levels, fits = self.rules.level(n, total).tolist(), self.rules.fit(n, total).tolist()
+
+        def pooled(first: int, last: int, sign: int) -> list[int]:
+            """Pool adjacent violators."""
+            kept = [first]
+            for cut in range(first + 1, last + 1):
+                while len(kept) > 1 and sign * levels[kept[-2]][kept[-1]] >= sign * levels[kept[-1]][cut]:
+                    kept.pop()
+                kept.append(cut)
+            return kept
+
+        def fit(kept: Iterable[int]) -> float:
+            return sum(fits[start][stop] for start, stop in itertools.pairwise(kept))
+
+        last = len(cuts) - 1
+        best = max((pooled(0, last, sign) for sign in _SIGNS[direction]), key=fit)
+        to_beat = fit(best) + max(WORTH_A_TURN, SLIGHT * (fit(best) - fits[0][last]))
+        if not direction and fit(range(last + 1)) > to_beat:
+            turns = (
+                pooled(0, at, sign) + pooled(at, last, -sign)[1:] for at in range(1, last) for sign in (1, -1)
+            )
+            best = turned if fit(turned := max(turns, key=fit)) > to_beat else best
+        return ends[best].tolist()
 
     def pruned(self, cuts: list[int]) -> list[int]:
         """Merge the most alike neighbours while there are too many bands, or two hardly differ."""

@@ -8,7 +8,7 @@ import numpy as np
 from scoring.derivation import integer
 from scoring.derivation.model import Fitted, Model
 from scoring.derivation.plan import ALTERNATIVES, MOST_ITEMS, Plan
-from scoring.derivation.problem import Candidate, Problem, pose, refit
+from scoring.derivation.problem import Candidate, Problem, Rows, pose, refit
 from scoring.derivation.selection import ItemSet, SetSearch, pulls
 from scoring.derivation.terms import Sample, Term
 from scoring.numbers import PLACES, Floats, largest_remainder, round_half_away
@@ -17,6 +17,8 @@ from scoring.stats.patterns import tally
 
 # Items are chosen on at most this many cases of each outcome. More would hardly change the choice.
 MOST_SEARCHED = 30_000
+# And weighted on at most this many, by when the error is well below a rounded point.
+MOST_FITTED = 200_000
 # No sound item moves the log-odds this far.
 RUNAWAY = 9
 SIZES_BEYOND = 2
@@ -26,7 +28,13 @@ def fit_integer(terms: Sequence[Term], sample: Sample, plan: Plan, *, extras: bo
     """With `extras`, also the alternatives and the best card of each size."""
     candidates = [
         # Every band beyond the second is one more chance to fit noise.
-        Candidate(term.values, _must_rise(term, plan), term.choices.forced, len(term.n) - 2 + term.searched)
+        Candidate(
+            term.values,
+            _must_rise(term, plan),
+            term.choices.forced,
+            len(term.n) - 2 + term.searched,
+            term.is_yes_no,
+        )
         for term in terms
     ]
     most = min(plan.most_items, len(terms))
@@ -36,7 +44,7 @@ def fit_integer(terms: Sequence[Term], sample: Sample, plan: Plan, *, extras: bo
     leaders, by_size = integer.search(problem, most, plan.max_points, sizes=sizes, rivals=rivals)
 
     def model(solution: integer.Solution) -> Model:
-        return _linked({terms[at]: _tidied(own, plan) for at, own in solution.points.items()}, sample)
+        return _linked(_tidied({terms[at]: own for at, own in solution.points.items()}, plan), sample)
 
     models = [model(solution) for solution in leaders] or [_linked({}, sample)]
     return Fitted(models, {size: model(solution) for size, solution in by_size.items()})
@@ -77,15 +85,21 @@ def _must_rise(term: Term, plan: Plan) -> bool:
     return bool(own.direction) or own.reversal == "prevent" or by_default
 
 
-def _pose(terms: Sequence[Term], candidates: Sequence[Candidate], sample: Sample, plan: Plan) -> Problem:
-    rng = np.random.default_rng(plan.seed)
+def _thinned(sample: Sample, most: int, seed: int) -> tuple[Rows, Floats, Floats]:
+    """The rows, outcomes and weights of at most this many cases of each outcome."""
+    rng = np.random.default_rng(seed)
     classes = [np.flatnonzero(sample.outcome == value) for value in (0, 1)]
-    kept = [rng.choice(c, MOST_SEARCHED, replace=False) if len(c) > MOST_SEARCHED else c for c in classes]
+    kept = [rng.choice(each, most, replace=False) if len(each) > most else each for each in classes]
     stands_for = np.array([len(whole) / len(part) for whole, part in zip(classes, kept, strict=True)])
     positions = np.sort(np.concatenate(kept))
-    rows, outcome = sample.some(positions), sample.outcome[positions]
+    outcome = sample.outcome[positions]
+    return sample.some(positions), outcome, (stands_for / stands_for.min())[outcome.astype(np.intp)]
+
+
+def _pose(terms: Sequence[Term], candidates: Sequence[Candidate], sample: Sample, plan: Plan) -> Problem:
+    rows, outcome, weights = _thinned(sample, MOST_SEARCHED, plan.seed)
     bands = np.array([term.bands(rows) for term in terms], np.uint8).reshape(len(terms), len(rows))
-    return pose(candidates, bands, outcome, (stands_for / stands_for.min())[outcome.astype(np.intp)])
+    return pose(candidates, bands, outcome, weights)
 
 
 def _forward(problem: Problem, most: int, beyond: int) -> list[ItemSet]:
@@ -113,13 +127,14 @@ def _held_back(problem: Problem, best: ItemSet, terms: Sequence[Term], plan: Pla
 
 
 def _regressed(rough: Model, sample: Sample, plan: Plan) -> Model:
-    """The maximum-likelihood fit on every case, as log-odds. Items that come out reversed are dropped."""
-    terms, cases = list(rough.points), len(sample.outcome)
-    design = np.ones((len(terms) + 1, cases))
+    """The maximum-likelihood fit, as log-odds. Items that come out reversed are dropped."""
+    terms = list(rough.points)
+    rows, outcome, weights = _thinned(sample, MOST_FITTED, plan.seed)
+    design = np.ones((len(terms) + 1, len(rows)))
     for row, term in zip(design[1:], terms, strict=True):
-        row[:] = term.earned(term.values, sample.rows)
+        row[:] = term.earned(term.values, rows)
     start = np.array([rough.intercept, *(rough.points[t] @ t.values / (t.values @ t.values) for t in terms)])
-    coef, separated = _steady_fit(design, np.ones(cases), sample.outcome, start, np.ones(len(terms)))
+    coef, separated = _steady_fit(design, weights, weights * outcome, start, np.ones(len(terms)))
     points = {term: own * term.values for term, own in zip(terms, coef[1:], strict=True)}
     wrong = [term for term, own in zip(terms, coef[1:], strict=True) if own < 0 and _must_rise(term, plan)]
     if wrong:
@@ -176,9 +191,19 @@ def sampling_shift(rate: float, plan: Plan) -> float:
     return float(logit(plan.population_rate) - logit(rate)) if plan.population_rate else 0.0
 
 
-def _tidied(points: Floats, plan: Plan) -> Floats:
-    """Without negative points, where the limit allows that."""
-    return points - points.min() if np.ptp(points) <= plan.max_points else points
+def _tidied(points: dict[Term, Floats], plan: Plan) -> dict[Term, Floats]:
+    """Without negative points, where the limit allows that.
+
+    A yes that takes points away then makes a start, which is worth having only if no total is below zero.
+    """
+    all_narrow = all(np.ptp(own) <= plan.max_points for own in points.values())
+
+    def zero(term: Term, own: Floats) -> float:
+        if term.is_yes_no and not all_narrow:
+            return own[0]
+        return own.min() if np.ptp(own) <= plan.max_points else 0
+
+    return {term: own - zero(term, own) for term, own in points.items()}
 
 
 def _linked(points: dict[Term, Floats], sample: Sample) -> Model:

@@ -30,7 +30,7 @@ def items_of(model: Model) -> tuple[list[Data], float]:
             keys[name] = _unused(name.replace("#", " ").strip()[:96] or "item", items)
         # The label finds the column when the key cannot be its name.
         item: Data = {"key": keys[name], "label": label_of(name) if keys[name] == name else name[:500]}
-        if term.condition or (isinstance(term.column, Categories) and term.column.yes_no):
+        if term.is_yes_no:
             start, points = start + points[0], np.round(points - points[0], PLACES)
         if term.condition:
             items.setdefault(keys[name], item | {"kind": "text", "optional": True})

@@ -18,7 +18,13 @@ from scoring.program.text import found, search_for, words_in
 from scoring.stats.patterns import tally
 
 BLANK_CODE = ""
-_PARTS_OF_LINKS = frozenset({"http", "https", "www"})
+# Parts of links, and English words that only ever stand in for the words around them.
+_EMPTY_WORDS = (
+    "http https www an and are as at be been by do does for from had has have he her his if in is it its me "
+    "my of on or our she so than that the their them then there they this to us was we were will with would "
+    "you your"
+)
+_UNTELLING = frozenset(_EMPTY_WORDS.split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,4 +108,4 @@ class Texts(Column):
 
 
 def _telling(word: str) -> bool:
-    return 1 < len(word) <= 40 and word.isalnum() and not word.isdigit() and word not in _PARTS_OF_LINKS
+    return 1 < len(word) <= 40 and word.isalnum() and not word.isdigit() and word not in _UNTELLING

@@ -9,16 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.derivation.problem import Problem, refit
+from scoring.derivation.problem import Candidate, Problem, refit
 from scoring.derivation.selection import ItemSet, SetSearch
 from scoring.numbers import Floats
-from scoring.stats.logistic import expit
+from scoring.stats.logistic import expit, log_loss, logit
 from scoring.stats.patterns import sum_by
 
 WIDTH = 10
 MOST_SETS = 16
 SCALES = 32
 FINALISTS = 3
+# A runner-up gives up at most this share of what the best card explains.
+NEARLY = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,12 @@ def search(problem: Problem, items: int, most: int, *, sizes: Sequence[int] = ()
         return sorted(found.values(), key=lambda solution: (round(solution.price, 6), len(solution.points)))
 
     leaders = best(items, MOST_SETS, rivals + 1)[: rivals + 1]
+    if leaders:
+        explained = (
+            log_loss(logit(problem.events.sum() / problem.n.sum()), problem.events, problem.n)
+            - leaders[0].loss
+        )
+        leaders = [each for each in leaders if each.price <= leaders[0].price + max(2, NEARLY * explained)]
     others = {}
     for size in sizes:
         sets.grow(size)
@@ -67,9 +75,12 @@ def search(problem: Problem, items: int, most: int, *, sizes: Sequence[int] = ()
     return leaders, others
 
 
-def zero_band(values: Floats) -> int:
+def zero_band(candidate: Candidate) -> int:
     """The band that gets no points: the one nearest the middle, which leaves most room on both sides."""
-    return 0 if len(values) == 2 else int(np.abs(values - (values.min() + values.max()) / 2).argmin())
+    values = candidate.values
+    if candidate.yes_no or len(values) == 2:
+        return 0
+    return int(np.abs(values - (values.min() + values.max()) / 2).argmin())
 
 
 class _Steps:
@@ -88,7 +99,7 @@ class _Steps:
             signed = each.values if each.rising or coef >= 0 else -each.values
             order = np.argsort(signed, kind="stable")
             ladder = np.vstack([0 * own[0], np.cumsum(own, axis=0)])[np.argsort(order)]
-            ladder -= ladder[zero_band(each.values)]
+            ladder -= ladder[zero_band(each)]
             self.ladders.append(ladder)
             free.append(np.diff(signed[order]) * (max(coef, 0) if each.rising else abs(coef)))
             limits += [-own, ladder[order[-1:]], -ladder[order[:1]], -own.sum(axis=0, keepdims=True)]

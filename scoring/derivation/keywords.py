@@ -33,7 +33,9 @@ def rank_words(column: Texts, n: Floats, total: Floats, rules: Rules) -> list[Wo
     word_total = sum_by(column.word, total[column.holder], size)
     common = np.flatnonzero(np.minimum(word_n, n.sum() - word_n) >= LEAST_CASES)
     gains = _gain(word_n[common], word_total[common], n, total, rules)
-    best = np.argsort(-gains, kind="stable")[: 2 * SHORTLIST]
+    # Of words that always come together, the longest is likeliest to carry the meaning.
+    lengths = np.array([len(column.vocabulary[at]) for at in common.tolist()])
+    best = np.lexsort((-lengths, -gains.round(9)))[: 2 * SHORTLIST]
     means = word_total / np.maximum(word_n, 1)
     return [
         Word(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scoring.derivation.binary import SIZES_BEYOND
+from scoring.derivation.binary import MOST_FITTED, MOST_SEARCHED, SIZES_BEYOND
 from scoring.derivation.columns import Categories, Numbers
 from scoring.derivation.edges import roundest
 from scoring.derivation.model import Fitted, Model
@@ -15,8 +15,8 @@ from scoring.derivation.robust import fences, huber, pulls, readable_places, spr
 from scoring.derivation.terms import MOST_BANDS, Sample, Term, band_column
 from scoring.numbers import Floats, round_half_away
 
-# Items are chosen on a sample of about this many numbers.
-MOST_SEARCHED = 4_000_000
+# Items are chosen on a sample of about this many numbers at most.
+MOST_NUMBERS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +40,9 @@ class Line(Term):
 def fit_linear(terms: Sequence[Term], sample: Sample, plan: Plan, *, extras: bool) -> Fitted:
     """`terms` were banded on an outcome without its outliers; `sample` holds the real one."""
     lines = [line for term in terms if (line := _line(term, sample))]
-    most_cases = max(2000, MOST_SEARCHED // max(sum(len(term.n) for term in (*lines, *terms)), 1))
-    positions = np.sort(np.random.default_rng(plan.seed).permutation(len(sample.outcome))[:most_cases])
+    width = max(sum(len(term.n) for term in (*lines, *terms)), 1)
+    shuffled = np.random.default_rng(plan.seed).permutation(len(sample.outcome))
+    positions = np.sort(shuffled[: np.clip(MOST_NUMBERS // width, 2000, MOST_SEARCHED)])
 
     def choose(banded: Sequence[Term]) -> tuple[Model, list[Model]]:
         options = [*lines, *(term for term in banded if term.usable)]
@@ -52,7 +53,8 @@ def fit_linear(terms: Sequence[Term], sample: Sample, plan: Plan, *, extras: boo
     best, path = choose(terms)
     if any(term.searched and not term.condition for term in terms):
         best, path = choose(_banded_beside(best, terms, sample, plan))
-    model = _rounded(_allowed_fit(list(best.points), sample.rows, sample.outcome), sample)
+    fitted = np.sort(shuffled[:MOST_FITTED])
+    model = _rounded(_allowed_fit(list(best.points), sample.some(fitted), sample.outcome[fitted]), sample)
     by_size = {len(each.points): each for each in path if each.points} | {len(model.points): model}
     return Fitted([model], by_size if extras else {})
 
@@ -122,8 +124,9 @@ def _fit(terms: Sequence[Term], rows: Any, outcome: Floats) -> Model:
     own = np.split(coef, np.cumsum([len(block) for block in blocks]))
     points = {term: each @ _basis(term) for term, each in zip(terms, own, strict=False)}
     for term, each in points.items():
-        # A special code that these cases never had earns what the average case does.
-        each[term.n == 0] = term.earned(each, rows).mean()
+        # A band that these cases never had earns what the average case does.
+        if not (met := np.bincount(term.bands(rows), minlength=len(each)) > 0).all():
+            each[~met] = term.earned(each, rows).mean()
     return Model(points, intercept, 0, 1)
 
 

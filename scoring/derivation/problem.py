@@ -26,6 +26,7 @@ class Candidate:
     rising: bool = False  # its coefficient may not be below zero
     forced: bool = False
     cost: float = 0  # the log loss that it must save to earn its place
+    yes_no: bool = False  # if so, its first band gets no points
 
 
 @dataclass(frozen=True, eq=False)

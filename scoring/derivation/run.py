@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from scoring.card import Card, Evidence, changed, make_card
 from scoring.cases.table import read_cases
@@ -25,6 +26,9 @@ from scoring.validation.document import listed
 from scoring.validation.memory import remember
 from scoring.validation.study import Progress, Result, Study, no_progress
 
+# The matrices are small. A second thread gains nothing, and on a busy machine each waits for the other.
+_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
+
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
@@ -34,6 +38,7 @@ class Derivation:
     result: Result
 
 
+@_one_thread
 def derive(table: Table, plan: Plan, progress: Progress | None = None) -> Derivation:
     tell = progress or no_progress
     surveyed = survey(table, plan, lambda share, doing: tell(0.2 * share, doing))
@@ -59,6 +64,7 @@ def derive(table: Table, plan: Plan, progress: Progress | None = None) -> Deriva
     return Derivation(changed(card, evidence=evidence), plan, study, result)
 
 
+@_one_thread
 def fit_card(table: Table, plan: Plan) -> Card:
     """The items, points and link alone, with no cross-validation. Not for the linear method."""
     surveyed = survey(table, plan)

@@ -54,10 +54,13 @@ def shown(figure: float, result: Result) -> str:
 
 
 def enough_items(result: Result) -> int:
-    """The fewest items that come within 0.005 of the best AUC, or 1% of the least error."""
+    """The fewest items that come within 0.005 of the best AUC, or nearly reach the least error."""
     figures = [each["accuracy"] for each in result["by_size"]]
-    linear = result["method"] == "linear"
-    near = [each <= 1.01 * min(figures) if linear else each >= max(figures) - 0.005 for each in figures]
+    low, high = min(figures), max(figures)
+    if result["method"] == "linear":
+        near = [each <= low + min(0.01 * low, 0.05 * (high - low)) for each in figures]
+    else:
+        near = [each >= high - 0.005 for each in figures]
     return result["by_size"][near.index(True)]["items"]
 
 

@@ -59,6 +59,10 @@ class Term:
         return len(self.n) - len(self.column.special)
 
     @property
+    def is_yes_no(self) -> bool:
+        return bool(self.condition) or (isinstance(self.column, Categories) and self.column.yes_no)
+
+    @property
     def usable(self) -> bool:
         return bool(np.count_nonzero(self.n) > 1)
 

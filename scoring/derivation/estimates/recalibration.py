@@ -15,6 +15,7 @@ from scoring.derivation.estimates.report import describe_recalibration
 from scoring.derivation.estimates.validation import measure
 from scoring.derivation.estimates.verdicts import amount, left_out_cautions, verdict_on
 from scoring.derivation.holdout import FOLDS, assign_folds
+from scoring.derivation.notes import in_units
 from scoring.derivation.outcome import LEAST_CASES
 from scoring.derivation.robust import CORNER, huber, prediction_interval, readable_places, spread
 from scoring.errors import BadInput
@@ -189,7 +190,7 @@ def _points_card(fitter: _Points, decisions: Mapping[str, str], errors: Floats, 
     for key, place in fitter.slots.items():
         was, now = (fitter.amounts[:, place] @ each[place] for each in (old, points))
         turned = bool((was - was.mean()) @ now < -1e-9) or decisions.get(key) in ("zero", "drop")
-        sentence = f"It moved the total by up to {np.ptp(was):.4g}, and now by {np.ptp(now):.4g}"
+        sentence = f"It moved the total by up to {in_units(np.ptp(was))}, and now by {in_units(np.ptp(now))}"
         row = {"key": key, "label": card.by_key[key].label, "reversed": turned, "disagrees": turned}
         result["items"].append(
             row | {"decision": decisions.get(key), "sentence": f"{sentence}{', the other way' * turned}."}
@@ -209,6 +210,7 @@ def _points_card(fitter: _Points, decisions: Mapping[str, str], errors: Floats, 
     estimate = card.estimate.model_dump() | {"slope": fitter.line[1], "interval": interval}
     new = changed(new, bands=card.bands, estimate=estimate, evidence=evidence)
     result["levels"] = level_rows(card, new)
+    result["seen"] = [each.model_dump() for each in cohort.fingerprint.record(card, "panel", fitter.before)]
     return new
 
 

@@ -76,8 +76,8 @@ def _first_page(result: Result) -> Section:
             "x": plots.axis(f"Estimate{unit}"),
             "y": plots.axis(f"Outcome{unit}"),
             "series": [
-                plots.line("Outcome equals estimate", ends, ends, "guide"),
-                {"kind": "points", "label": "Middle outcome, and middle half", "style": "main", **seen},
+                plots.line("Perfect", ends, ends, "guide"),
+                {"kind": "points", "label": "Median and quartiles", "style": "main", **seen},
             ],
         },
         "Points on the line mean that the estimates were right for a typical case.",

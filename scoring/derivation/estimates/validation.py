@@ -17,6 +17,7 @@ from scoring.stats.intervals import around, holm, wilson
 from scoring.stats.patterns import equal_parts
 from scoring.validation.breakdowns import ALPHA, MOST_SUBGROUPS
 from scoring.validation.cohort import Cohort, plain
+from scoring.validation.document import listed
 from scoring.validation.study import Progress, Report, Result, Settings, Study
 
 # With enough cases any shift is significant. One under this share of the typical error raises no alarm.
@@ -138,7 +139,9 @@ def _drift(time: np.ndarray, y: Floats, estimates: Floats) -> Result:
             for own in ends
         ]
         rows = _parts(labels, part, y[dated], estimates[dated])
-    return {"flagged": any(row["flagged"] for row in rows), "periods": rows}
+    odd = [row["label"] for row in rows if row["flagged"]]
+    words = f"Errors leaned another way in {listed(odd)}." if odd else "The errors have not clearly changed."
+    return {"flagged": bool(odd), "periods": rows, "text": words}
 
 
 def _rank_agreement(name: str, values: Floats, cohort: Cohort) -> Result:

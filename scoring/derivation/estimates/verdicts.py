@@ -96,8 +96,7 @@ def _coverage(result: Result) -> Result:
 def _limits(result: Result) -> list[Result]:
     found = []
     if (drift := result["drift"]) and drift["flagged"]:
-        periods = listed(row["label"] for row in drift["periods"] if row["flagged"])
-        found.append(finding("drift", "poor", "Drift over time", f"Errors leaned another way in {periods}."))
+        found.append(finding("drift", "poor", "Drift over time", drift["text"]))
     names = [
         f"{each['name']}: {row['label']}"
         for each in result["subgroups"]

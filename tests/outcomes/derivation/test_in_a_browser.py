@@ -51,8 +51,6 @@ def test_bank_churn_goes_from_upload_to_a_published_card(visit, people):
 
     expect(page.get_by_text("Cross-validated", exact=True)).to_be_visible()
     check_page(page, "derive-result")
-    for decision in page.get_by_label("Leave it out").all():
-        decision.check()
     page.get_by_role("button", name="Propose for publication").click()
     check_page(page, "derive-proposal")
     page.get_by_role("button", name="Publish").click()

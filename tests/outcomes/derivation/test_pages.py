@@ -13,6 +13,7 @@ from scoring.card import changed
 from tests.outcomes.derivation.support import built, prepared
 from tests.outcomes.support import do_jobs, make_data
 from tests.scoring.derivation.support import enquiries, patients, projects
+from weighin.demo.derivation import derive_leads
 
 
 @pytest.fixture(autouse=True)
@@ -176,3 +177,10 @@ def test_queries_do_not_grow_with_columns_or_data_sets(admin, checklist, people)
         return len(made)
 
     assert queries(patients(60).select("age", "y")) == queries(patients(200))
+
+
+def test_the_demo_learns_its_leads_from_words_staff_and_source(checklist, people):
+    card = derive_leads(checklist, people["admin"]).made("derived")
+
+    assert {"Message", "Staff", "Source"} <= card.by_key.keys()
+    assert card.risk.wanted

@@ -33,9 +33,7 @@ def every_card(problem, items, most):
         points = np.array(list(itertools.product(range(-most, most + 1), repeat=len(each.values))))
         steps = np.diff(points[:, np.argsort(each.values)])
         ordered = (steps >= 0).all(axis=1) | ((steps <= 0).all(axis=1) & (not each.rising))
-        allowed = (
-            ordered & (points[:, zero_band(each.values)] == 0) & (points.any(axis=1) | (not each.forced))
-        )
+        allowed = ordered & (points[:, zero_band(each)] == 0) & (points.any(axis=1) | (not each.forced))
         ways.append(points[allowed][:, bands])
     forced = {at for at, each in enumerate(problem.candidates) if each.forced}
     sets = (chosen for chosen in itertools.combinations(range(len(ways)), items) if forced <= set(chosen))
@@ -113,7 +111,7 @@ def test_a_forced_item_whose_direction_the_data_deny_is_refused():
 def test_alternatives_use_other_items_and_each_can_be_chosen():
     rng = np.random.default_rng(2)
     twin = rng.normal(size=800)
-    flags = {name: (twin + rng.normal(size=800) / 3 > 0).astype(int) for name in "abc"}
+    flags = {name: (twin + rng.normal(size=800) / 20 > 0).astype(int) for name in "abc"}
     table = table_of(**flags, y=happens(rng, 2 * twin))
 
     best, second = derived(table, items=1), derived(table, items=1, alternative=1)

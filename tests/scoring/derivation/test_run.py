@@ -75,6 +75,7 @@ def test_any_untidy_table_gives_a_card_that_scores_it_as_it_was_fitted(method, s
     done = derived(table, method=method, columns=forced, items=4)
 
     assert not np.isnan(totals(read_card(write_card(done.card)), table)[5:]).any()
+    assert method != "integer" or set(done.card.slots) <= set(range(-5, 6))
     assert (done.result["n"], done.result["unknown"]) == (145, 5)
 
 
