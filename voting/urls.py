@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from voting.ballots import ballot_views
 from voting.ballots import views as expert
@@ -38,7 +38,7 @@ of_a_round = [
     path("items/", delphi.items, name="items"),
 ]
 
-for_admins = [
+for_admins: list[URLPattern | URLResolver] = [
     path("rounds/", rounds.rounds, name="rounds"),
     path("rounds/new/", setting_up.new_round, name="new_round"),
     path("rounds/import/", import_views.upload_ballots, name="upload_ballots"),

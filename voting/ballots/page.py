@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from django.http import QueryDict
 
 from scoring.panel.ballots import UNABLE
+from scoring.panel.swings import Middle
 from voting.ballots.actions import now_in_milliseconds
 from voting.delphi.feedback import Figure, drawn_result, shown_comments
 from voting.kinds import sheet_of
@@ -25,17 +27,17 @@ class Earlier:
 
 @dataclass
 class Entry:
-    """One question with the expert's answers."""
+    """One question with the expert's answers. Its numbers are text, which a template prints far faster."""
 
-    number: int
+    number: str
     question: Question
     value: str
     unable: bool
     comment: str
     problem: str
-    points: int | None
+    points: str
     # Each middle level, what was typed for it and the points that it implies.
-    middles: list[tuple[object, str, int | None]]
+    middles: list[tuple[Middle, str, str]]
     earlier: Earlier | None
     live: Figure | None
 
@@ -50,9 +52,9 @@ def echo(reading: Reading) -> Plain:
     return {"progress": reading.progress, "points": reading.points, "problems": reading.problems}
 
 
-def last_ballot(round_: Round, expert_id: object) -> Ballot | None:
+def last_ballot(round_: Round, expert_id: UUID) -> Ballot | None:
     """The expert's counted ballot in the previous round, unless it came through an earlier invitation."""
-    if not (round_.previous_id and expert_id):
+    if not round_.previous_id:
         return None
     return Ballot.objects.counted().filter(round=round_.previous_id, expert=expert_id, sealed=False).first()
 
@@ -78,23 +80,22 @@ def ballot_context(
     tried: bool = False,
 ) -> Plain:
     """`tried` means that the expert pressed Finish, so what is missing is pointed out."""
-    earlier = _earlier(round_.previous_id, last) if round_.previous_id else {}
+    earlier = _earlier(sheet, round_.previous_id, last) if round_.previous_id else {}
     missing = set(reading.missing) if tried else set()
-    entries = []
+    points = {key: str(number) for key, number in reading.points.items()}
+    entries: list[Entry] = []
     for question in (each for each in sheet.questions if each.key not in not_asked):
         key, value = question.key, typed.get(question.field, "")
         entries.append(
             Entry(
-                number=len(entries) + 1,
+                number=str(len(entries) + 1),
                 question=question,
                 value="" if value == UNABLE else value,
                 unable=value == UNABLE,
                 comment=typed.get(question.comment_field, ""),
                 problem=reading.problems.get(key) or (str(sheet.unanswered) if key in missing else ""),
-                points=reading.points.get(key),
-                middles=[
-                    (m, typed.get(f"m#{m.key}", ""), reading.points.get(m.key)) for m in question.middles
-                ],
+                points=points.get(key, ""),
+                middles=[(m, typed.get(f"m#{m.key}", ""), points.get(m.key, "")) for m in question.middles],
                 earlier=earlier.get(key),
                 live=live.get(key) if live and (value or reading.is_complete) else None,
             )
@@ -112,12 +113,15 @@ def ballot_context(
     }
 
 
-def _earlier(previous_id: object, last: Ballot | None) -> dict[str, Earlier]:
+def _earlier(sheet: Sheet, previous_id: UUID, last: Ballot | None) -> dict[str, Earlier]:
     drawn = drawn_result(previous_id)
     own = drawn.sheet.in_words(last.cast) if last and last.cast else {}
-    comments = shown_comments(drawn.result.pk)
-    changes = {change.key: change for change in ItemChange.objects.filter(round=drawn.result.pk)}
-    return {
+    comments = shown_comments(previous_id)
+    changes = {change.key: change for change in ItemChange.objects.filter(round=previous_id)}
+    # A key may now stand for something else, such as another example case.
+    then = {question.key: question.detail for question in drawn.sheet.questions}
+    same = {each.key for each in sheet.questions if each.key in then and then[each.key] == each.detail}
+    return {key: Earlier(change=change) for key, change in changes.items()} | {
         key: Earlier(drawn.figures.get(key), own.get(key, ""), comments.get(key, []), changes.get(key))
-        for key in {*drawn.figures, *own, *changes}
+        for key in same
     }

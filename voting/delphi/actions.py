@@ -1,7 +1,7 @@
 """Moderating comments, and moving a real-time round's feedback on."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
@@ -14,7 +14,6 @@ from scoring.panel.frozen import freeze
 from voting.experts.actions import lock_panel
 from voting.kinds import sheet_of
 from voting.models import FEWEST, Ballot, Comment, Round
-from voting.rounds.pooling import pooled
 
 
 @transaction.atomic
@@ -40,28 +39,28 @@ def refresh_feedback(*, round_: Round) -> None:
     less the last feedback, could be one expert's ballot.
     """
     lock_panel(round_.checklist_id)
-    ballots = round_.ballots.filter(closed=False, excluded=False)
-    columns = ("id", "cast", "shown", "recused", "weight")
-    rows = list(ballots.exclude(finished_at=None).order_by("finished_at").values_list(*columns, named=True))
+    ballots = round_.ballots.filter(closed=False)
+    finished = ballots.counted().order_by("finished_at")
+    rows = list(finished.values_list("id", "cast", "shown", "recused", named=True))
     new = [row for row in rows if row.shown is None]
-    if ballots.filter(finished_at=None).exists():
+    if len(rows) < ballots.count():
         new = new[:-FEWEST]
+    sheet = sheet_of(round_)
+    recusals = Counter(key for row in new for key in sheet.closed_to(row.recused))
+    if any(0 < len(new) - count < FEWEST for count in recusals.values()):
+        new = []
     edited = [row for row in rows if row.shown and row.shown["votes"] != row.cast["votes"]]
-    batch = {
-        row.id: row.cast | {"items_recused": (row.shown or {}).get("items_recused", row.recused)}
-        for part in (new, edited)
-        if len(part) >= FEWEST
-        for row in part
-    }
+    batch = {row.id: row.cast for part in (new, edited) if len(part) >= FEWEST for row in part}
     if not batch:
         return
-    shown = {row.id: batch.get(row.id, row.shown) for row in rows}
     # Without groups or weights, within which a batch could be one person.
-    counted = pooled(
-        round_, ((key, cast, cast["items_recused"], "", 1) for key, cast in shown.items() if cast)
-    )
+    counted = [
+        sheet.voice(cast, sheet.closed_to(row.recused), "", 1)
+        for row in rows
+        if (cast := batch.get(row.id, row.shown))
+    ]
     try:
-        figures, _card = sheet_of(round_).tally([replace(b.voice, weight=1) for b in counted], named=False)
+        figures, _card = sheet.tally(counted, named=False)
     except BadInput:
         return
     Ballot.objects.bulk_update([Ballot(pk=key, shown=cast) for key, cast in batch.items()], ["shown"])

@@ -11,7 +11,7 @@ from accounts.audit import Actor
 from accounts.refusals import Refused
 from checklists.access import lock_as_admin
 from checklists.drafts.actions import edit_draft
-from checklists.models import Draft
+from checklists.models import Checklist, Draft
 from scoring.card import Card, Item, changed
 from scoring.card.base import fold
 from voting.kinds import sheet_of
@@ -28,6 +28,16 @@ def verdicts_of(round_: Round) -> dict[str, Plain]:
     if not (isinstance(sheet, ItemRatings) and round_.closed_at):
         raise Refused(_("Items are chosen after a round of ratings has closed."))
     return sheet.verdicts(round_.result.figures)
+
+
+def rejected_in_draft(checklist: Checklist) -> tuple[Round, int] | None:
+    """The latest ratings, and how many items that they rejected are still in the draft, if any are."""
+    rated = checklist.rounds.filter(kind=ItemRatings.name, result__withheld="").order_by("number").last()
+    if not rated:
+        return None
+    out = {(key, each["label"]) for key, each in verdicts_of(rated).items() if each["verdict"] == "out"}
+    count = sum((item.key, item.label) in out for item in checklist.draft.card.items)
+    return (rated, count) if count else None
 
 
 @transaction.atomic

@@ -109,5 +109,6 @@ def _reword(
     elif keys:
         edits.reword_item(key=keys[0], **change)
     else:
-        edits.add_item(suggestion=round_.comments.filter(key="", pk=suggestion).first(), **change)
+        suggested = round_.comments.filter(key="", pk=suggestion).first() if suggestion else None
+        edits.add_item(suggestion=suggested, **change)
     messages.success(request, _("The draft is changed."))

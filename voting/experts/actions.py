@@ -94,7 +94,7 @@ def change_expert(*, expert: Expert, by: Actor, **details: Any) -> None:
         raise Refused(_("This expert was erased."))
     _check_weight(details.get("weight", 1))
     if group := details.get("group"):
-        details["group"] = _group_spellings(expert.panel_id, but=expert).get(fold(group), group)
+        details["group"] = _group_spellings(expert.panel_id, but=[expert.pk]).get(fold(group), group)
     if different := {name: value for name, value in details.items() if getattr(expert, name) != value}:
         update_expert(expert, **different)
         audit.record(
@@ -110,6 +110,11 @@ def admit_experts(*, checklist_id: UUID, expert_ids: Sequence[UUID], by: Actor, 
     experts = list(waiting)
     if admit:
         waiting.update(admitted=True)
+        unused = Expert.objects.filter(panel=checklist_id, consented_at=None).serving()
+        invited = {fold(expert.name): expert for expert in unused if expert.name}
+        for expert in experts:
+            if twin := invited.pop(fold(expert.name), None):
+                _take_invited_place(expert, twin)
         seat(experts, open_rounds(checklist_id))
     else:
         waiting.delete()
@@ -173,17 +178,16 @@ def update_expert(expert: Expert, **details: Any) -> None:
     for name, value in details.items():
         setattr(expert, name, value)
     expert.save(update_fields=list(details))
-    if copied := {name: details[name] for name in ("recused", "link_digest") if name in details}:
-        expert.ballots.filter(closed=False).update(**copied)
+    if "link_digest" in details:
+        expert.ballots.filter(closed=False).update(link_digest=expert.link_digest)
+    if "recused" in details:
+        _unseen_ballots(expert).update(recused=expert.recused)
 
 
 def leave(expert: Expert, why: Expert.Left) -> None:
     _end_links(expert, left=why)
-    ballots = expert.ballots.filter(closed=False)
-    ballots.update(mail_due=False)
-    # One that live feedback includes stays: taking it out would show it as the difference.
-    unseen = ballots.filter(shown__isnull=True)
-    unseen.update(excluded=True)
+    unseen = _unseen_ballots(expert)
+    unseen.update(excluded=True, mail_due=False)
     if why != Expert.Left.REVOKED:
         unseen.update(answers={}, cast=None, finished_at=None)
 
@@ -191,6 +195,19 @@ def leave(expert: Expert, why: Expert.Left) -> None:
 def move_phones(checklist_id: UUID, focus: str = "") -> None:
     """Make the phones that follow the room show what there is now."""
     Panel.objects.filter(pk=checklist_id).update(beat=F("beat") + 1, focus=focus)
+
+
+def _unseen_ballots(expert: Expert) -> QuerySet[Ballot]:
+    """A ballot in live feedback has to stay whole: whatever was taken out would show as the difference."""
+    return expert.ballots.filter(closed=False, shown__isnull=True)
+
+
+def _take_invited_place(joiner: Expert, invited: Expert) -> None:
+    """Someone who was invited but came by the join code is one expert, with one ballot."""
+    invited.ballots.update(expert=joiner, link_digest=joiner.link_digest)
+    recused = sorted({*invited.recused, *joiner.recused})
+    update_expert(joiner, email=invited.email, group=invited.group, weight=invited.weight, recused=recused)
+    invited.delete()
 
 
 def _end_links(expert: Expert, **details: Any) -> None:
@@ -203,9 +220,9 @@ def _identity(name: str, email: str) -> str:
     return fold(email or name)
 
 
-def _group_spellings(checklist_id: UUID, but: Expert | None = None) -> dict[str, str]:
+def _group_spellings(checklist_id: UUID, but: Sequence[UUID] = ()) -> dict[str, str]:
     """So that "Nurses" and "nurses" are one group."""
-    experts = Expert.objects.filter(panel=checklist_id).exclude(pk=but.pk if but else None)
+    experts = Expert.objects.filter(panel=checklist_id).exclude(pk__in=but)
     return {fold(group): group for group in experts.values_list("group", flat=True).distinct()}
 
 
@@ -218,4 +235,4 @@ def _check_weight(weight: float) -> None:
 
 
 def _feedback_is_whole(round_: Round) -> bool:
-    return round_.batches.exists() and not round_.ballots.filter(shown__isnull=True, excluded=False).exists()
+    return round_.batches.exists() and not round_.ballots.filter(shown__isnull=True).exists()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from scoring.errors import BadInput
@@ -58,8 +59,8 @@ class ExpertForm(forms.Form):
     )
     recused = forms.MultipleChoiceField(label=_("Does not vote on"), required=False)
 
-    def __init__(self, *args: Any, expert: Expert) -> None:
-        super().__init__(*args, initial=vars(expert))
+    def __init__(self, data: QueryDict | None, expert: Expert) -> None:
+        super().__init__(data, initial=vars(expert))
         field: Any = self.fields["recused"]
         known = dict(recusal_choices(expert.panel_id))
         field.choices = list((known | {key: known.get(key, key) for key in expert.recused}).items())

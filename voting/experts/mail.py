@@ -36,7 +36,7 @@ def mail_is_set_up() -> bool:
 
 def reachable(round_: Round) -> QuerySet[Ballot]:
     """The ballots of those who have not finished and have an address."""
-    ballots = round_.ballots.filter(finished_at=None, closed=False, expert__left="")
+    ballots = round_.ballots.filter(Q(finished_at=None) | Q(sealed=True), closed=False, expert__left="")
     return ballots.exclude(expert__email="", expert__private_email="")
 
 

@@ -33,7 +33,9 @@ def experts(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     posted, panel = request.POST, Panel.objects.filter(pk=checklist.pk).first()
     adding = AddExpertsForm(posted if "experts" in posted else None)
     uploading = UploadForm(posted, request.FILES) if "upload" in posted else UploadForm()
-    informing = InformationForm(posted if "information" in posted else None, initial=panel and vars(panel))
+    informing = InformationForm(
+        posted if "information" in posted else None, initial=vars(panel) if panel else None
+    )
     if adding.is_valid():
         with shown_on(adding, "experts"):
             return _add(request, checklist, adding.cleaned_data["experts"])

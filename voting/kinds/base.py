@@ -83,9 +83,11 @@ class RulesForm(forms.Form):
     folded: tuple[str, ...] = ()
     fold_label: Promise | str = ""
 
-    def __init__(self, *args: Any, checklist: Checklist, rules: Plain, **kwargs: Any) -> None:
+    prefix = "rules"
+
+    def __init__(self, data: Mapping[str, Any] | None, checklist: Checklist, rules: Plain) -> None:
         self.checklist, self.earlier = checklist, rules
-        super().__init__(*args, initial=self.initial_from(rules), **kwargs)
+        super().__init__(data, initial=self.initial_from(rules))
 
     def initial_from(self, rules: Plain) -> Plain:
         return rules
@@ -126,6 +128,7 @@ class Sheet(ABC):
     amendable: ClassVar[bool] = True
     one_at_a_time: ClassVar[bool] = False
     gives_card: ClassVar[bool] = True
+    shows_groups: ClassVar[bool] = False
     # Whether even what veiled rows keep would, all together, give a ballot away.
     kept_is_telling: ClassVar[bool] = False
 
@@ -162,6 +165,10 @@ class Sheet(ABC):
     def comparable(self, voice: Any) -> Mapping[str, Any]:
         """By question, a vote as it enters the figures."""
         return voice.answers
+
+    def without_alternatives(self, figures: Plain) -> Plain:
+        """What replaces the results under other rules, from which a veiled row could be worked out."""
+        return {}
 
     def sequel(self, figures: Plain | None) -> Plain:
         """The rules of the round that follows this one."""

@@ -21,7 +21,7 @@ MOST_BANDS = 7
 
 
 class CutoffRulesForm(RulesForm):
-    source = forms.ModelChoiceField(label=_("Card"), queryset=None, empty_label=None)
+    source: forms.ModelChoiceField = forms.ModelChoiceField(label=_("Card"), queryset=None, empty_label=None)
     bands = forms.CharField(
         label=_("Bands, one on each line, from best to worst"),
         widget=forms.Textarea({"rows": 3}),

@@ -105,6 +105,7 @@ class ItemRatings(PickingSheet):
     Figures = Consensus
     kept = ("key", "label", "verdict")
     gives_card = False
+    shows_groups = True
 
     def __init__(self, card: Card, rules: Plain, seed: int) -> None:
         super().__init__(card, rules, seed)
@@ -145,6 +146,9 @@ class ItemRatings(PickingSheet):
         labels = {each.key: each.label for each in self.questions}
         return consensus(labels, voices, self.rule, named=named), None
 
+    def without_alternatives(self, figures: Plain) -> Plain:
+        return {"alternatives": []}
+
     def verdicts(self, figures: Plain | None) -> dict[str, Plain]:
         """By key, the label and latest verdict of every item rated in this round or settled before it."""
         rows = figures["items"] if figures else []
@@ -162,4 +166,5 @@ class ItemRatings(PickingSheet):
 
 
 def _levels(item: Item, items: Mapping[str, Item]) -> str:
-    return "" if item.kind == "yes_no" else " · ".join(label for label, _points in answer_rows(item, items))
+    rows = answer_rows(item, items) if item.kind in ("choice", "ranges") else ()
+    return " · ".join(label for label, _points in rows)

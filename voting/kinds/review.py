@@ -1,6 +1,7 @@
 """A second look: experts re-weigh some items in the light of outcomes, against the others' present points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from django.utils.translation import gettext as _
@@ -79,4 +80,10 @@ class Review(TypedWeighting):
             "all": len(self.weighing.swings),
         }
         evidence = dict(card.evidence) | {"spread": spread, "resampled": (), "summary": summary}
+        figures = replace(
+            figures,
+            concordance=None,
+            items=tuple(item if item.key in asked else replace(item, votes=()) for item in figures.items),
+            most_disputed=tuple(key for key in figures.most_disputed if key in asked),
+        )
         return figures, changed(card, evidence=evidence)

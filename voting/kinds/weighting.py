@@ -67,6 +67,9 @@ class Weighting(Sheet):
         votes, middles = cast["votes"], cast["middles"]
         if recused:
             votes = votes | dict.fromkeys(recused)
+            if not any(votes.values()):
+                # Zeros alone say nothing about the other items, so the ballot abstains.
+                votes = dict.fromkeys(votes)
             gone = {m.key for swing in self.weighing.swings if swing.key in recused for m in swing.middles}
             middles = {key: value for key, value in middles.items() if key not in gone}
         return Ballot(votes, middles, bool(recused) or cast.get("recused", False), group=group, weight=weight)
@@ -85,6 +88,9 @@ class Weighting(Sheet):
     def comparable(self, voice: Ballot) -> Mapping[str, Any]:
         total = sum(filter(None, voice.weights.values())) or 1
         return {key: weight and round(weight / total, 3) for key, weight in voice.weights.items()}
+
+    def without_alternatives(self, figures: Plain) -> Plain:
+        return {"by_method": {self.method: figures["by_method"][self.method]}}
 
     def in_words(self, cast: Plain) -> dict[str, str]:
         points = implied_points(self.weighing, Ballot(cast["votes"]))
@@ -105,8 +111,8 @@ class Weighting(Sheet):
         """Add the points that the reading implies, and anything that would stop its ballot counting."""
         ballot = self.voice(reading.cast, recused, "", 1)
         reading.points = implied_points(self.weighing, ballot)
-        reading.cast |= {"votes": ballot.weights, "recused": ballot.recused}
         if reading.is_complete:
+            reading.cast |= {"votes": ballot.weights, "recused": ballot.recused}
             try:
                 check_ballot(self.weighing, ballot)
             except BadInput as fault:

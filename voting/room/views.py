@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from accounts.links import digest, qr_code, site_link
 from checklists.access import MemberRequest, members_only
 from checklists.models import Checklist, Role
+from scoring.card.base import fold
 from voting.delphi.feedback import drawn_result
 from voting.experts.actions import admit_experts
 from voting.kinds import KINDS
@@ -55,16 +56,19 @@ def room(request: MemberRequest, checklist: Checklist) -> HttpResponse:
 
 def _numbers(panel: Panel, current: Round | None) -> Plain:
     waiting = list(panel.experts.filter(admitted=False, left="").order_by("number")[:MOST_WAITING_SHOWN])
+    present = panel.experts.serving().exclude(link_digest="")
+    names = {fold(name) for name in present.values_list("name", flat=True)} if waiting else set()
     return {
-        "waiting": waiting,
+        "waiting": [(expert, fold(expert.name) in names) for expert in waiting],
         "waiting_mark": digest("".join(expert.pk.hex for expert in waiting))[:12],
-        "present": panel.experts.serving().exclude(link_digest="").count(),
+        "present": present.count(),
         "turnout": current and turnout(current),
     }
 
 
 def _act(request: MemberRequest, checklist: Checklist) -> HttpResponse:
-    posted, chair = request.POST, {"checklist_id": checklist.pk, "by": request.user}
+    posted = request.POST
+    chair: Plain = {"checklist_id": checklist.pk, "by": request.user}
     if "start" in posted:
         open_room(**chair)
     elif "end" in posted:
@@ -73,13 +77,13 @@ def _act(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     elif "discuss" in posted:
         discuss(key=posted["discuss"].replace("\0", "")[:100], **chair)
     elif "admit" in posted:
-        admit_experts(expert_ids=uuids_in(posted["admit"].split() or posted.getlist("waiting")), **chair)
+        admit_experts(expert_ids=_uuids_in(posted["admit"].split() or posted.getlist("waiting")), **chair)
     elif "turn_away" in posted:
-        admit_experts(expert_ids=uuids_in([posted["turn_away"]]), admit=False, **chair)
+        admit_experts(expert_ids=_uuids_in([posted["turn_away"]]), admit=False, **chair)
     return redirect("voting:room", checklist.pk)
 
 
-def uuids_in(texts: list[str]) -> list[UUID]:
+def _uuids_in(texts: list[str]) -> list[UUID]:
     try:
         return [UUID(text) for text in texts]
     except ValueError:

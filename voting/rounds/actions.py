@@ -16,10 +16,12 @@ from accounts.refusals import Refused
 from checklists.access import lock_as_admin
 from checklists.models import Draft, Scorecard
 from scoring.card import Card, write_card
+from scoring.panel.ballots import Voice
 from voting.delphi.items import note_draft_changes
 from voting.experts.actions import move_phones, seat
 from voting.kinds import sheet_of, text_of
 from voting.models import FEWEST, Expert, Panel, Result, Round, in_zone
+from voting.rounds.pooling import check_nobody_decides, weighted
 
 
 def lock_round(round_: Round, by: Actor, state: str) -> None:
@@ -130,6 +132,7 @@ def open_round(*, round_: Round, by: Actor) -> None:
                 "panel” under “More settings”, which tells the experts so before they vote."
             )
         )
+    check_nobody_decides(round_, weighted(round_, [Voice(group=e.group, weight=e.weight) for e in experts]))
     round_.save()
     seat(experts, [round_])
     if round_.previous and round_.from_draft:

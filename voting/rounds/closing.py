@@ -13,7 +13,7 @@ from accounts.audit import Actor
 from accounts.refusals import Refused
 from checklists.cards.actions import propose_card
 from checklists.models import Scorecard
-from scoring.card import write_card
+from scoring.card import changed, write_card
 from scoring.errors import BadInput
 from scoring.panel.frozen import freeze, thaw
 from scoring.panel.pooling import METHODS
@@ -23,8 +23,8 @@ from voting.kinds import sheet_of
 from voting.kinds.base import Plain, Sheet
 from voting.models import FEWEST, Comment, Result, Round
 from voting.rounds.actions import lock_round
-from voting.rounds.pooling import Counted, counted_ballots
-from voting.rounds.veiling import Exposed, exposed_by_earlier_rounds, veil
+from voting.rounds.pooling import Counted, check_nobody_decides, counted_ballots
+from voting.rounds.veiling import Exposed, find_exposed, veil
 
 
 class NoResults(Refused):
@@ -106,32 +106,41 @@ def propose_from_round(*, round_: Round, by: Actor, method: str = "") -> Scoreca
 def _tally(result: Result, ballots: Sequence[Counted]) -> None:
     round_ = result.round
     sheet = sheet_of(round_)
-    figures, card = sheet.tally([ballot.voice for ballot in ballots], named=round_.small_panel)
-    exposed = Exposed() if round_.small_panel else exposed_by_earlier_rounds(round_, ballots)
+    voices = [ballot.voice for ballot in ballots]
+    if not round_.imported:
+        check_nobody_decides(round_, voices)
+    figures, card = sheet.tally(voices, named=round_.small_panel)
+    exposed = Exposed() if round_.small_panel else find_exposed(round_, ballots)
     if sheet.kept_is_telling and len(exposed.wholly) == len(sheet.questions):
         raise Refused(
             _(
-                "One or two experts came or went since an earlier round, and hardly anyone changed an "
-                "answer. The difference between the two results would give their ballots away, so the "
-                "earlier one stands."
+                "These ballots differ from results that were already shown by only one or two experts. The "
+                "difference would give their ballots away."
             )
         )
     result.figures, result.veiled = veil(sheet, freeze(figures), exposed), sorted(exposed.wholly)
+    if card and exposed.wholly and sheet.kept_is_telling:
+        spread = {key: value for key, value in card.evidence.spread.items() if key not in exposed.wholly}
+        card = changed(card, evidence=dict(card.evidence) | {"spread": spread, "resampled": ()})
     result.text = write_card(card) if card else ""
-    if (previous := round_.previous) and previous.result.figures:
-        if sheet.rows == "items":
-            result.stability = freeze(
-                stability(*(_unveiled(sheet, each) for each in (previous.result, result)))
-            )
-        if not previous.imported:
-            here, earlier = {ballot.who for ballot in ballots}, counted_ballots(previous)
-            stayed, left = ([b.voice for b in earlier if (b.who in here) == stays] for stays in (True, False))
-            result.dropouts = freeze(dropouts(stayed, left, sheet.seed))
+    if round_.previous and round_.previous.result.figures:
+        _compare_with(round_.previous, result, ballots)
 
 
-def _unveiled(sheet: Sheet, result: Result) -> Any:
+def _compare_with(previous: Round, result: Result, ballots: Sequence[Counted]) -> None:
+    sheet = sheet_of(result.round)
+    if sheet.rows == "items":
+        result.stability = freeze(stability(_thawed(sheet, previous.result), _thawed(sheet, result)))
+    if not previous.imported:
+        here, earlier = {ballot.who for ballot in ballots}, counted_ballots(previous)
+        stayed, left = ([b.voice for b in earlier if (b.who in here) == stays] for stays in (True, False))
+        result.dropouts = freeze(dropouts(stayed, left, sheet.seed))
+
+
+def _thawed(sheet: Sheet, result: Result) -> Any:
+    """Stability reads only what a veiled row keeps, so zeros can stand in for the rest."""
     figures = result.figures or {}
-    rows = [row for row in figures["items"] if row["key"] not in result.veiled]
+    rows = [{name: 0 if value is None else value for name, value in row.items()} for row in figures["items"]]
     return thaw(sheet.Figures, figures | {"items": rows})
 
 

@@ -102,10 +102,10 @@ class AmendmentForm(TimingForm):
 
 def rules_form(kind: str, posted: QueryDict | None, checklist: Checklist, rules: Plain) -> RulesForm:
     """The kind's own settings. A post that holds none of them leaves them as they are."""
-    form = functools.partial(KINDS[kind].Form, prefix="rules", checklist=checklist, rules=rules)
+    form = functools.partial(KINDS[kind].Form, checklist=checklist, rules=rules)
     if posted is None or any(name.startswith("rules-") for name in posted):
         return form(posted)
-    return form({f"rules-{name}": value for name, value in form().initial.items()})
+    return form({f"rules-{name}": value for name, value in form(None).initial.items()})
 
 
 class CaseForm(forms.Form):

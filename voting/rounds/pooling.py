@@ -1,14 +1,16 @@
 """A round's counted ballots, as the mathematics takes them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
-from scoring.panel.ballots import groups_equal
+from django.utils.translation import gettext as _
+
+from accounts.refusals import Refused
+from scoring.panel.ballots import V, Voice, groups_equal
 from voting.kinds import sheet_of
-from voting.kinds.base import Plain
-from voting.models import Round
+from voting.models import FEWEST, Round
 
 
 @dataclass(frozen=True)
@@ -20,27 +22,32 @@ class Counted:
 
 
 def counted_ballots(round_: Round) -> list[Counted]:
-    rows = (
-        round_.ballots.counted()
-        .order_by("id")
-        .values_list("expert", "id", "cast", "recused", "group", "weight")
-    )
-    return pooled(round_, ((expert or key, *rest) for expert, key, *rest in rows))
-
-
-def pooled(round_: Round, rows: Iterable[tuple[Any, ...]]) -> list[Counted]:
-    """Each row holds who cast a ballot, what they cast, their recusals, their group and their weight."""
-    sheet, by_chair = sheet_of(round_), round_.weighting == Round.Weighting.CHAIR
+    sheet = sheet_of(round_)
+    rows = round_.ballots.counted().order_by("id")
     voters, voices, remarks = [], [], []
-    for who, cast, recused, group, weight in rows:
-        not_asked = sheet.closed_to(recused)
-        voters.append(who)
-        voices.append(sheet.voice(cast, not_asked, group, weight if by_chair else 1))
-        remarks.append(_remarks(cast, not_asked))
+    for row in rows.values_list("expert", "id", "cast", "recused", "group", "weight", named=True):
+        not_asked = sheet.closed_to(row.recused)
+        voters.append(row.expert or row.id)
+        voices.append(sheet.voice(row.cast, not_asked, row.group, row.weight))
+        remarks.append([remark for remark in row.cast.get("remarks", ()) if remark[0] not in not_asked])
+    return list(map(Counted, voters, weighted(round_, voices), remarks))
+
+
+def weighted(round_: Round, voices: Sequence[V]) -> list[V]:
+    """The voices, which come with the chair's weights, as this round counts them."""
     if round_.weighting == Round.Weighting.GROUPS:
-        voices = groups_equal(voices)
-    return list(map(Counted, voters, voices, remarks))
+        return groups_equal(voices)
+    by_chair = round_.weighting == Round.Weighting.CHAIR
+    return [voice if by_chair or voice.weight == 1 else replace(voice, weight=1) for voice in voices]
 
 
-def _remarks(cast: Plain, not_asked: frozenset[str]) -> list[list[str]]:
-    return [remark for remark in cast.get("remarks", ()) if remark[0] not in not_asked]
+def check_nobody_decides(round_: Round, voices: Sequence[Voice]) -> None:
+    """The result of a vote in which one expert holds half the weight is little else than their ballot."""
+    weights = [voice.weight for voice in voices]
+    if len(weights) >= FEWEST and 2 * max(weights) >= sum(weights) - 1e-9 and not round_.small_panel:
+        raise Refused(
+            _(
+                "One expert would count for half of the panel or more, so the results would give their "
+                "ballot away. Their group needs more experts, or the weights need to be more even."
+            )
+        )

@@ -1,6 +1,6 @@
 """The pages on which a round is set up or amended."""
 
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.db import transaction
@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 from accounts.refusals import Refused, shown_on
 from checklists.access import MemberRequest, lock_as_admin, members_only
 from checklists.models import Checklist, Role
+from voting.delphi.items import rejected_in_draft
 from voting.experts.actions import add_experts
 from voting.experts.views import report_repeats
 from voting.kinds import KINDS, sheet_of
-from voting.kinds.base import RulesForm
+from voting.kinds.base import Plain, RulesForm
 from voting.kinds.cutoffs import CutoffCases
 from voting.models import Expert, Panel, Round
 from voting.rounds import actions
@@ -26,7 +27,7 @@ OFFERED = {name: kind for name, kind in KINDS.items() if kind.offered}
 @members_only(Role.ADMIN)
 def new_round(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     kind = request.POST.get("kind") or request.GET.get("kind", "")
-    rules = {"source": card} if (card := request.GET.get("card")) else {}
+    rules = {"source": card} if (card := request.GET.get("card")) and not request.POST else {}
     return _settings(request, checklist, None, kind if kind in OFFERED else next(iter(OFFERED)), rules)
 
 
@@ -77,11 +78,17 @@ def cases(request: MemberRequest, checklist: Checklist, round: UUID) -> HttpResp
 
 
 def _settings(
-    request: MemberRequest, checklist: Checklist, round_: Round | None, kind: str, earlier: dict
+    request: MemberRequest, checklist: Checklist, round_: Round | None, kind: str, earlier: Plain
 ) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     form, rules = RoundForm(posted, round_), rules_form(kind, posted, checklist, earlier)
-    context = {"checklist": checklist, "round": round_, "form": form, "rules": rules, "kind": KINDS[kind]}
+    context: Plain = {
+        "checklist": checklist,
+        "round": round_,
+        "form": form,
+        "rules": rules,
+        "kind": KINDS[kind],
+    }
     if request.headers.get("HX-Request"):
         return render(request, "voting/rounds/rules.html", context)
     in_a_room = Panel.objects.filter(pk=checklist.pk).exclude(join_code="").exists()
@@ -91,6 +98,7 @@ def _settings(
             return redirect("voting:room", checklist.pk) if in_a_room and saved.opened_at else redirect(saved)
     context |= {
         "kinds": OFFERED,
+        "rejected": None if round_ else rejected_in_draft(checklist),
         "in_a_room": in_a_room,
         "on_panel": Expert.objects.filter(panel=checklist.pk).serving().count(),
     }
@@ -107,21 +115,19 @@ def _save(
     rules: RulesForm,
 ) -> Round:
     """All or nothing, so that a refused form can simply be sent again."""
-    by, key = request.user, form.cleaned_data["id"]
+    by, key = request.user, form.cleaned_data["id"] or uuid4()
     lock_as_admin(checklist.pk, by)
     if not round_ and (twin := Round.objects.filter(pk=key).first()):
         if twin.checklist_id == checklist.pk:
             return twin
-        key = None
+        key = uuid4()
     invitees = form.cleaned_data["experts"]
     repeats = len(invitees) - len(add_experts(checklist_id=checklist.pk, invitees=invitees, by=by))
-    settings = form.settings() | {"rules": rules.rules(), "source": rules.cleaned_data.get("source")}
+    settings: Plain = form.settings() | {"rules": rules.rules(), "source": rules.cleaned_data.get("source")}
     if round_:
         actions.change_round(round_=round_, by=by, **settings)
     else:
-        round_ = actions.prepare_round(
-            checklist_id=checklist.pk, kind=kind, by=by, **settings, **({"id": key} if key else {})
-        )
+        round_ = actions.prepare_round(checklist_id=checklist.pk, kind=kind, by=by, **settings, id=key)
     if "later" not in request.POST:
         actions.open_round(round_=round_, by=by)
     report_repeats(request, repeats)

@@ -65,10 +65,7 @@ def _open(request: MemberRequest, round_: Round) -> Plain:
     context = {
         "sheet": sheet_of(round_),
         "page": page,
-        "seats": [
-            (each, "" if each.expert.link_digest or each.expert.left else invitation_link(each.expert))
-            for each in page
-        ],
+        "seats": [(each, _unused_invitation(each.expert)) for each in page],
         "turnout": counts,
         "too_few": counts["finished"] < (1 if round_.small_panel else FEWEST),
     }
@@ -79,6 +76,10 @@ def _open(request: MemberRequest, round_: Round) -> Plain:
             due=Count("id", filter=Q(mail_due=True)),
         )
     return context
+
+
+def _unused_invitation(expert: Expert | None) -> str:
+    return invitation_link(expert) if expert and not (expert.link_digest or expert.left) else ""
 
 
 def _closed(request: MemberRequest, round_: Round) -> Plain:

@@ -1,7 +1,9 @@
 // Saves a ballot as it is filled in, and says plainly when it is not saved.
 "use strict";
 
-document.getElementById("faults")?.focus();
+const focusOnNews = () => document.getElementById("faults")?.focus();
+focusOnNews();
+document.addEventListener("htmx:afterSettle", focusOnNews);
 const ballot = document.getElementById("ballot");
 if (ballot) autosave(ballot);
 
