@@ -24,7 +24,7 @@ from scoring.tables import Table
 NO_COLUMN = " none"
 NO_ANSWER = " blank"
 _MOST_VALUES = 25
-_MOST_OPTIONS = 20_000
+_MOST_OPTIONS = 5_000
 
 
 @dataclass

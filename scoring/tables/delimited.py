@@ -25,7 +25,8 @@ Body: TypeAlias = tuple[pl.DataFrame, NDArray[np.int64]]
 # Where two fit equally, the earlier wins: a comma is the likeliest to be part of a cell.
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
-_CELLS_AT_ONCE = 500_000
+# Larger batches are slower, as the garbage collector keeps walking through them.
+_CELLS_AT_ONCE = 10_000
 
 
 def read_delimited(content: bytes, reading: Reading) -> Grid:
@@ -43,15 +44,16 @@ def read_delimited(content: bytes, reading: Reading) -> Grid:
     _, end, header = top[at]
     source = io.BytesIO(data)
     start = sum(len(source.readline()) for _ in range(end))
-    tail = data[-10_000:]
-    body = data[start : len(data) - len(tail) + len(tail.rstrip(b"\n"))]
+    body = data[start:]
+    # Polars lets a last row that has no line end be one cell too wide.
+    body += b"" if body.endswith(b"\n") else b"\n"
     del data, source
     newlines = _count(body, "\n")
-    limits.check_shape(newlines + 1, len(header))
+    limits.check_shape(newlines, len(header))
     cells, lines = _regular_body(body, separator, len(header), end, newlines) or _any_body(
         body, separator, header, end
     )
-    if b"'" in body:
+    if b"'" in body and re.search(rb"'[^\w,;]*[=+\-@]", body):
         cells = cells.select(unguarded(pl.all()))
     names = pl.select(unguarded(pl.lit(pl.Series(header)))).to_series().to_list()
     return Grid(names, cells, lines, above_header(rows, at), separator)
@@ -60,25 +62,35 @@ def read_delimited(content: bytes, reading: Reading) -> Grid:
 def _records(data: bytes, separator: str, before: int = 0) -> Iterator[tuple[int, int, list[str]]]:
     """Each row with its first and last line."""
     source = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="\n")
-    ended = False
+    taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        nonlocal ended
-        yield from source
-        ended = True
+        for line in source:
+            taken.append(line)
+            yield line
+        taken.append("")
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     first = before + 1
     try:
         for cells in reader:
-            if ended:
+            # A stray quotation mark would swallow the rows up to the next one.
+            if len(taken) > 1 and not _is_well_quoted(taken, separator):
                 raise BadInput(
                     f"Row {first} opens a quotation mark that is never closed. Close or remove it."
                 )
             yield first, before + reader.line_num, cells
             first = before + reader.line_num + 1
+            taken.clear()
     except csv.Error:
         raise limits.cell_too_long(first) from None
+
+
+def _is_well_quoted(lines: list[str], separator: str) -> bool:
+    try:
+        return bool(list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)))
+    except csv.Error:
+        return False
 
 
 def _find_separator(data: bytes, top_rows: int) -> str:
@@ -121,7 +133,7 @@ def _schema(width: int) -> dict[str, type[pl.String]]:
 def _regular_body(body: bytes, separator: str, width: int, before: int, newlines: int) -> Body | None:
     """The cells by way of polars, if every row is provably as wide as the header. Polars pads short rows."""
     quoted = b'"' in body
-    if not body or body[:1] == b"\n" or (quoted and _has_loose_quote(body, separator)):
+    if body[:1] == b"\n" or (quoted and _has_loose_quote(body, separator)):
         return None
     try:
         cells = pl.read_csv(body, has_header=False, separator=separator, schema=_schema(width))
@@ -131,7 +143,7 @@ def _regular_body(body: bytes, separator: str, width: int, before: int, newlines
     spare = _count(body, separator) - cells.height * (width - 1)
     if quoted:
         spare -= int(_in_cells(cells, separator).sum())
-    if cells.height != newlines + 1:
+    if cells.height != newlines:
         breaks = _in_cells(cells, "\n")
         lines += np.cumsum(breaks) - breaks
     elif spare:
@@ -169,7 +181,7 @@ def _any_body(body: bytes, separator: str, header: list[str], before: int) -> Bo
         columns = list(zip(*(cells for _, _, cells in batch), strict=True))
         columns += [("",) * len(batch)] * (width - len(columns))
         frames.append(pl.DataFrame(dict(zip(_schema(width), columns, strict=False)), schema=_schema(width)))
-    return pl.concat(frames).select(pl.all().replace("", None)), np.array(lines, dtype=np.int64)
+    return pl.concat(frames, rechunk=True).select(pl.all().replace("", None)), np.array(lines, dtype=np.int64)
 
 
 def _ragged(line: int, cells: list[str], width: int, usual: int, first_line: int) -> BadInput:

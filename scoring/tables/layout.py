@@ -73,6 +73,10 @@ def _is_comment(cells: Sequence[str]) -> bool:
 def tidy(grid: Grid, *, keep_rows: bool) -> tuple[Grid, frozenset[str]]:
     """The grid with named columns and only rows of data, and the names that REDCap repeated."""
     header = [" ".join((name or "").split()) for name in grid.header]
+    # Polars would take these names for patterns.
+    header = [
+        f"{name} [{at + 1}]" if re.fullmatch(r"\*|\^.*\$", name) else name for at, name in enumerate(header)
+    ]
     kept = [at for at, name in enumerate(header) if name or not _blank(grid.cells.to_series(at)).all()]
     names, repeated = _distinct([header[at] or f"Column {at + 1}" for at in kept])
     if not names:

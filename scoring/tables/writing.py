@@ -14,7 +14,10 @@ _ROWS_AT_ONCE = 5_000
 _FORMULA = r"^'*\s*[=+\-@]"
 _HARMLESS = r"^\s*(?:[+-]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?|[+-]+)\s*$"
 # In CSV text: whatever may be the start of such a cell, other than a bare negative number.
-_SUSPECT = r"""(?:^|[,\n])(?:'*\s*[=+@]|['\s]+-|-[0-9.]*(?:[^0-9.,\r\n]|\.[,\r\n]))|"'*\s*[=+\-@]"""
+_SUSPECT = (
+    r"(?:^|[,\n])(?:['\s&&[^\r\n]]*[=+@]|['\s&&[^\r\n]]+-|-[0-9.]*(?:[^0-9.,\r\n]|\.[,\r\n]))"
+    r"""|"'*\s*[=+\-@]"""
+)
 
 
 def write_csv(frames: pl.DataFrame | Iterable[pl.DataFrame], file: IO[bytes], *, excel: bool = False) -> None:

@@ -84,6 +84,14 @@ def test_a_changed_reading_is_shown_before_it_is_used(client, upload):
     assert send(client, page, confirm="").context["problems"] == [(2, "No answer for size.")]
 
 
+def test_a_wide_table_is_matched_by_typing_a_name(client, upload):
+    spare = "".join(f",x{n}" for n in range(1100))
+    page = upload(f"plan,late,sites,n,arms{spare}\nyes,no,one,50,0{spare}\n".encode())
+
+    assert page.text.count("<option") < 1200
+    assert send(client, page, {"^Participants": "N"}, confirm="").context["median"] == 50
+
+
 def test_an_unreadable_file_is_explained(upload):
     assert "My trials.csv: Row 3 has 1 cell" in upload(b"plan,late\nyes,no\nyes\n").text
 

@@ -93,6 +93,8 @@ def test_names_with_commas_do_not_outvote_semicolons():
         (b"a,b,c\n1,2,3\n37,5,6,\n8,9,0\n", "Row 3 has 4 cells"),
         (b'a,b,c\n"x,y",2,3\n4,5\n', "Row 3 has 2 cells"),
         (b'a,b\n1,2\n3,"4\n5,6\n', "Row 3 opens a quotation mark"),
+        (b"a,b\n1,2\n3\n4,5,", "Row 3 has 1 cell"),
+        (b'a,b\n1,"5 cm\n2,"x"\n', "Row 2 opens a quotation mark"),
         (b"a,b\n1," + b"x" * 100_001, "Row 2 has a cell of more than 100,000"),
         (b"a,b\n1," + b"x" * 200_000, "Row 2 has a cell of more than 100,000"),
         (b"\n\n", "is empty"),
@@ -117,10 +119,12 @@ def test_limits_are_refused(monkeypatch, limit):
 
 def test_a_workbook_is_measured_before_it_is_opened(monkeypatch):
     with pytest.raises(BadInput, match="stray cells"):
-        read_table(workbook(Data={0: ["a"], 1_000_000: [None] * 16_000 + ["stray"]}))
-    monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 1000)
-    with pytest.raises(BadInput, match="unpack"):
-        read_table(SAVED["workbook"])
+        read_table(workbook(Data={0: ["a"], 1_000_000: [None] * 40 + ["stray"]}))
+    repeating = workbook(Data=[["a"], *[["x" * 30_000]] * 100])
+    for limit in (1000, 1_000_000):
+        monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", limit)
+        with pytest.raises(BadInput, match="unpack"):
+            read_table(repeating)
 
 
 def test_several_sheets_are_told_apart_by_their_columns_or_asked_about():

@@ -1,7 +1,8 @@
 from types import SimpleNamespace
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from accounts.models import AuditEvent
@@ -96,6 +97,17 @@ def test_the_rate_limit_is_per_token_and_minute(api, monkeypatch):
     assert (call("/checklist")["Retry-After"], api()("/checklist").status_code) == ("15", 200)
     monkeypatch.setattr(tokens, "time", SimpleNamespace(time=lambda: 660))
     assert call("/checklist").status_code == 200
+
+
+def test_the_token_page_costs_the_same_for_any_number(client_of, checklist, secret):
+    client, costs = client_of("admin"), set()
+    for _ in range(3):
+        secret()
+        with CaptureQueriesContext(connection) as queries:
+            client.get(reverse("api_tokens", args=[checklist.pk]))
+        costs.add(len(queries))
+
+    assert len(costs) == 1
 
 
 def test_a_token_is_made_tried_in_the_reference_and_revoked(visit, checklist, scorecard, people, client):
