@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scoring.derivation import run
 from scoring.derivation.plan import make_plan
+from scoring.derivation.run import Derivation
+from scoring.derivation.run import derive as derive_by_plan
 from scoring.notebook.cases import table_of
 from scoring.tables import Reading
 
@@ -17,11 +18,11 @@ def derive(
     no_event: Sequence[Any] = (),
     reading: Reading | None = None,
     **plan: Any,
-) -> run.Derivation:
+) -> Derivation:
     """`.card` is the card and `.result` its held-out figures.
 
     Further keywords are those of `Plan`, such as `method`, `items`, `max_points` and `columns`.
     """
     table = table_of(data, reading, [outcome])
     events = {"event": "" if event is None else str(event), "no_event": list(map(str, no_event))}
-    return run.derive(table, make_plan({"outcome": table.column(outcome), **events, **plan}))
+    return derive_by_plan(table, make_plan({"outcome": table.column(outcome), **events, **plan}))

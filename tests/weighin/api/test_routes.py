@@ -95,7 +95,8 @@ def test_pages_give_each_assessment_once_at_a_fixed_cost(api):
         with CaptureQueriesContext(connection) as queries:
             page = call(f"/assessments?limit=3&after={after}").json()
         seen, after = seen + [each["reference"] for each in page["items"]], page["next"]
-        costs.add(len(queries))
+        # The rate limit writes only now and then.
+        costs.add(sum(query["sql"].startswith("SELECT") for query in queries))
 
     assert (sorted(seen), len(costs)) == ([f"C{n}" for n in range(7)], 1)
     assert [each["reference"] for each in call("/assessments?reference=c3").json()["items"]] == ["C3"]
