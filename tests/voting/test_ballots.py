@@ -131,7 +131,7 @@ def test_nothing_lands_after_the_end(phone, panel, ended):
 
     reply = phone.post(panel.own_url(0, "save"), {"w#late": "77"})
 
-    assert (reply.status_code, "not saved" in reply.json()["refused"]) == (422, True)
+    assert (reply.status_code, "Not saved" in reply.json()["refused"]) == (422, True)
     assert phone.post(panel.own_url(0), {"w#late": "77", "finish": ""}).status_code == 422
     assert own(panel).cast["votes"]["late"] == 20
 

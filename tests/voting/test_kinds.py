@@ -23,7 +23,7 @@ def test_a_budget_must_add_up_to_100(panel):
     short = panel.save(0, fields((50, 10, 15, 20, 0)), finish=True)
     result = panel.close([(50, 10, 15, 20, 5), (50, 10, 15, "20,5", 4.5), (50, 10, 15, 19.5, 5.5)])
 
-    assert (short.finished, short.reading.progress) == (False, "5 left to give")
+    assert (short.finished, short.reading.progress, short.reading.points) == (False, "5 left to give", {})
     assert by_key(result) == {"plan": 50, "late": 10, "sites": 15, "size": 20, "arms": 5}
 
 

@@ -110,15 +110,15 @@ def save_answers(
     key, answers, recused, started_at, finished_at, sealed, closed, revision, deadline = row
     now = timezone.now()
     if closed:
-        raise Refused(_("This round has closed, so this change was not saved."))
+        raise Refused(_("Not saved: this round has closed."))
     if deadline and deadline <= now:
-        raise Refused(_("The deadline has passed, so this change was not saved."))
+        raise Refused(_("Not saved: the deadline has passed."))
     sheet, latest = open_sheet(round_id, revision), now_in_milliseconds()
     at = latest if at is None else min(at, latest)
     update: dict[str, object] = {}
     for name, text in changes.items():
         if len(text) > LONGEST_ANSWER:
-            raise Refused(_("An answer or comment can have %s characters at most.") % f"{LONGEST_ANSWER:,}")
+            raise Refused(_("Not saved: an answer can have %s characters at most.") % f"{LONGEST_ANSWER:,}")
         if sheet.accepts(name) and at >= answers.get(name, ("", 0))[1]:
             answers[name] = [text.replace("\0", "").strip(), at]
             update["answers"] = answers

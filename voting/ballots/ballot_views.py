@@ -73,7 +73,7 @@ def save(request: HttpRequest, token: str, round: UUID) -> HttpResponse:
     try:
         saved = save_answers(token=token, round_id=round, changes=changes_in(request.POST), at=moment)
     except Ballot.DoesNotExist:
-        return JsonResponse({"refused": _("This link is no longer valid.")}, status=404)
+        return JsonResponse({"refused": _("Not saved: this link is no longer valid.")}, status=404)
     except Refused as refusal:
         return JsonResponse({"refused": str(refusal)}, status=422)
     return JsonResponse(echo(saved.reading))

@@ -1,5 +1,7 @@
 """A budget: each expert shares 100 points among the items."""
 
+from collections.abc import Collection
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -16,6 +18,13 @@ class Budget(TypedWeighting):
     def describe(self) -> str:
         own = _("Experts saw each item's worst and best level, and shared 100 points among the items.")
         return f"{own} {super().describe()}"
+
+    def settle(self, reading: Reading, recused: Collection[str]) -> Reading:
+        super().settle(reading, recused)
+        if reading.status:
+            # Scaled up from part of the budget, they would contradict the numbers just typed.
+            reading.points = {}
+        return reading
 
     def check_numbers(self, reading: Reading) -> None:
         left = round(100 - sum(filter(None, reading.cast["votes"].values())), 6)

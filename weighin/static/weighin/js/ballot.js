@@ -51,7 +51,7 @@ function autosave(form) {
       const response = await fetch(form.dataset.save, { method: "POST", body, keepalive, signal: AbortSignal.timeout(10000) });
       const reply = await response.json();
       [failed, refused] = [false, reply.refused];
-      if (refused) return say(`${status.dataset.refused} ${refused}`, true);
+      if (refused) return say(refused, true);
       if (at !== changedAt) return;
       unsaved.clear();
       say(status.dataset.saved);
