@@ -22,9 +22,14 @@ def secret_key(folder: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=folder) as fresh, suppress(FileExistsError):
             fresh.write(secrets.token_urlsafe(50))
             fresh.flush()
+            os.fsync(fresh.fileno())
             path.hardlink_to(fresh.name)
     return path.read_text()
 
 
 def replace_secret_key(folder: Path, key: str) -> None:
-    (folder / "secret-key").write_text(key)
+    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as fresh:
+        fresh.write(key)
+        fresh.flush()
+        os.fsync(fresh.fileno())
+    Path(fresh.name).replace(folder / "secret-key")

@@ -10,6 +10,7 @@ from django.db.models import Model
 
 FORMAT = "weighin-backup/1"
 MANIFEST = "manifest.json"
+FILES = "files/"
 BATCH = 5000
 
 # Django rebuilds the first two, and nobody should stay signed in across a restore.

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.apps.registry import Apps
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
@@ -34,6 +34,24 @@ def refuse_if_newer(migrations: Iterable[Migration], what: str) -> None:
         raise BadInput(
             f"{what} comes from a newer release of Weighin (it has {'.'.join(unknown[0])}). Upgrade first."
         )
+
+
+def is_in_use() -> bool:
+    """Whether another process, such as `serve` or a worker, has the database open."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user"
+                " AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+            )
+            return bool(cursor.fetchone())
+        try:
+            # SQLite leaves write-ahead logging only for the sole connection.
+            cursor.execute("PRAGMA journal_mode=DELETE")
+        except OperationalError:
+            return True
+        cursor.execute("PRAGMA journal_mode=WAL")
+        return False
 
 
 def models_at(migrations: Iterable[Migration]) -> Apps:
