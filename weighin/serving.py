@@ -21,6 +21,7 @@ from accounts.signup import first_admin_token
 from weighin.commands._site import say
 from weighin.demo.build import build_demo
 from weighin.demo.tour import role_links
+from weighin.rate import RateLimit
 from weighin.store import schema
 from weighin.store.backup import keep_copy
 
@@ -29,7 +30,9 @@ MOST_REQUEST_BYTES = 2_100_000_000
 
 def serve(listener: socket.socket, *, with_worker: bool) -> None:
     _prepare_database()
-    server = waitress.create_server(get_wsgi_application(), sockets=[listener], **_server_options())
+    server = waitress.create_server(
+        RateLimit(get_wsgi_application()), sockets=[listener], **_server_options()
+    )
     if settings.DEMO:
         build_demo()
         print(
@@ -43,7 +46,7 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
             f"Create the first admin with this one-time link: {site_link('first_admin', token)}", flush=True
         )
     say(f"Weighin is running at {settings.SITE_URL}. Ctrl+C stops it.\nIts data is in {settings.DATA_DIR}.")
-    connection.close()
+    # This thread's connection stays open, which is how `restore` can tell that the site is running.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _worker() if with_worker else nullcontext():
         server.run()

@@ -9,6 +9,7 @@ import pytest
 from django.db import connection
 
 from tests.sites import serving, wait_for
+from tests.store.facts import ARCHIVE
 from tests.support import program, run_weighin
 from weighin.commands import serve
 
@@ -34,6 +35,8 @@ def test_the_life_of_a_site(tmp_path):
             in run_weighin("serve", "--port", site.url.rpartition(":")[2], env=env).stderr
         )
 
+        assert "Stop the site" in run_weighin("restore", ARCHIVE, env=env).stderr
+
         [first] = wait_for(lambda: children(site.process.pid))
         os.kill(int(first), signal.SIGKILL)
         [second] = wait_for(lambda: set(children(site.process.pid)) - {first})
@@ -54,7 +57,9 @@ def test_the_life_of_a_site(tmp_path):
 
 
 def test_the_documented_deployment_passes_djangos_checks():
-    checked = run_weighin("check", "--deploy", env={"WEIGHIN_SITE_URL": "https://weighin.example.org"})
+    env = {"WEIGHIN_SITE_URL": "https://weighin.example.org", "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
+
+    checked = run_weighin("check", "--deploy", env=env)
 
     assert "no issues (0 silenced)" in checked.stdout
 
