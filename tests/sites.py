@@ -8,11 +8,14 @@ import tempfile
 import time
 import uuid
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from types import SimpleNamespace
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import psycopg
+from django.core.files.base import ContentFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, Client, encode_multipart
 
 from tests.support import ROOT, lacking, plain_environment
 
@@ -41,6 +44,53 @@ def serving(*options, env, command=(sys.executable, ROOT / "manage.py"), cwd=Non
                 yield SimpleNamespace(process=process, url=url, printed=printed)
             finally:
                 process.terminate()
+
+
+class Browser:
+    """One kept-alive connection with its cookies. It follows no redirect, and is light enough for load."""
+
+    def __init__(self, url, user=None):
+        self.cookies = {"csrftoken": "x" * 32}
+        if user:
+            (client := Client()).force_login(user)
+            self.cookies |= {name: morsel.value for name, morsel in client.cookies.items()}
+        self.connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
+
+    def __del__(self):
+        self.connection.close()
+
+    def at(self, url):
+        """The same browser, as a load balancer would send it to another process."""
+        other = Browser(url)
+        other.cookies = self.cookies
+        return other
+
+    def get(self, path, **headers):
+        return self._send("GET", path, None, headers)
+
+    def post(self, path, fields=()):
+        kind = "application/x-www-form-urlencoded"
+        return self._send("POST", path, urlencode(fields).encode(), {"Content-Type": kind})
+
+    def upload(self, path, content, name="cases.csv"):
+        body = encode_multipart(BOUNDARY, {"file": ContentFile(content, name)})
+        return self._send("POST", path, body, {"Content-Type": MULTIPART_CONTENT})
+
+    def _send(self, method, path, body, headers):
+        cookies = "; ".join(map("=".join, self.cookies.items()))
+        try:
+            self.connection.request(
+                method, path, body, headers | {"Cookie": cookies, "X-CSRFToken": self.cookies["csrftoken"]}
+            )
+            reply = self.connection.getresponse()
+            text = reply.read().decode(errors="replace")
+        except BaseException:
+            self.connection.close()
+            raise
+        self.cookies.update(
+            each.partition(";")[0].split("=", 1) for each in reply.msg.get_all("Set-Cookie", ())
+        )
+        return SimpleNamespace(status=reply.status, text=text, location=reply.getheader("Location"))
 
 
 @contextmanager
