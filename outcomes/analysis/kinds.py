@@ -13,9 +13,9 @@ from outcomes.analysis.study import study_of
 from outcomes.models import Run
 from outcomes.runs.kinds import Kind, Output, Progress
 from scoring.recalibration.run import recalibrate
-from scoring.validation.document import TONE_LABELS, fixed
+from scoring.validation.document import TONE_LABELS, Document, fixed, section, text
 from scoring.validation.run import validate
-from scoring.validation.study import Settings, Study, reasons
+from scoring.validation.study import Recalibration, Report, Result, Settings, Study, reasons
 from scoring.validation.verdicts import drift_words
 
 
@@ -25,7 +25,7 @@ def _validate(run: Run, progress: Progress) -> Output:
     summary = _summary(report.result)
     if (drift := report.result.get("drift")) and drift["periods"]:
         summary["drift"] = (drift.get("text") or drift_words(drift)) if drift["flagged"] else ""
-    return Output(report.result, report.document, summary=summary, left_out=left_out)
+    return Output(*_with_set_up(run, report), summary=summary, left_out=left_out)
 
 
 def _recalibrate(run: Run, progress: Progress) -> Output:
@@ -36,7 +36,7 @@ def _recalibrate(run: Run, progress: Progress) -> Output:
     if made.card is not made.link_card:
         cards["points"] = made.card
     advice = _("New points") if made.result["recommended"] == "points" else _("Keep the points")
-    return Output(made.result, made.document, cards, _summary(made.result) | {"label": advice}, left_out)
+    return Output(*_with_set_up(run, made), cards, _summary(made.result) | {"label": advice}, left_out)
 
 
 def _inputs(run: Run) -> tuple[Study, Settings, pl.DataFrame]:
@@ -48,7 +48,16 @@ def _inputs(run: Run) -> tuple[Study, Settings, pl.DataFrame]:
     return study, Setup(**run.settings).for_analysis(run.seed), left_out
 
 
-def _summary(result: dict[str, Any]) -> dict[str, Any]:
+def _with_set_up(run: Run, report: Report | Recalibration) -> tuple[Result, Document]:
+    """A downloaded report must say for itself which rows it is about."""
+    rules = [_("The cases are from “%s”.") % run.data.name, *Setup(**run.settings).rules()]
+    chosen = section("set-up", _("How the cases were chosen"), [text(" ".join(rules))])
+    document = report.document.copy()
+    document["sections"] = [*document["sections"], chosen]
+    return report.result | {"set_up": {"data_set": run.data.name, **run.settings}}, document
+
+
+def _summary(result: Result) -> dict[str, Any]:
     figures = _("%s cases") % intcomma(result["n"])
     if result.get("auc") is not None:
         figures += f", AUC {fixed(result['auc'])}"

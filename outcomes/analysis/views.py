@@ -14,7 +14,6 @@ from checklists.models import Checklist, Role
 from outcomes.analysis import actions
 from outcomes.analysis.cutoff_form import CutoffForm
 from outcomes.analysis.kinds import RECALIBRATE, VALIDATE
-from outcomes.analysis.setup import Setup
 from outcomes.models import Run
 from outcomes.runs.views import finished_run
 from scoring.card.wording import range_labels
@@ -113,5 +112,4 @@ def _shown(run: Run) -> dict[str, Any]:
         "charts": [block for block in first["blocks"] if block["type"] == "chart"],
         "next_step": run.result.get("next_step", {}).get("text", ""),
         "sections": rest,
-        "rules": Setup(**run.settings).rules(),
     }

@@ -48,6 +48,8 @@ def test_a_statistician_validates_recalibrates_picks_a_cut_off_and_asks_the_pane
     expect(page.locator("#counts")).to_contain_text("Not among the rows chosen", timeout=30_000)
     check_page(page, "outcomes-set-up")
     page.get_by_label("Choose rows by").select_option("")
+    page.get_by_text("Card, comparisons and seed").click()
+    page.get_by_label("Compare with a machine-learning model").uncheck()
     press(page, "Check the card")
     wait_for(page, "Verdict")
     expect(page.locator("#ranking")).to_contain_text("0.794")

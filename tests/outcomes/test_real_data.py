@@ -60,6 +60,7 @@ def test_a_card_trained_on_the_us_regions_is_validated_on_the_others(
 
     assert report.run.result["n"] == recalibration.run.result["n"] == 23_034
     assert (result["n"], result["apparent"], result["left_out"]["serious"]) == (40_830 - 23_034, False, False)
+    assert "Only rows where “regl” is one of 1, 7, 9, 10" in str(recalibration.run.document)
     assert "Version 1" in [each["name"] for each in result["comparisons"]]
     others = pl.read_csv(shared("outcomes/gusto.csv"), infer_schema=False).filter(
         ~pl.col("regl").is_in(US_REGIONS)
