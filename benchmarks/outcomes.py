@@ -36,7 +36,7 @@ from benchmarks.bedside import card_of, compare, fill_store, published
 from benchmarks.harness import ROOT, WEIGHIN, peak_megabytes, report
 from benchmarks.validation_scale import CARD, write_cases
 from benchmarks.yardstick import getting, signed_in_admin
-from checklists.models import Case
+from checklists.models import Case, Checklist
 from outcomes.followup.actions import define_outcome
 from outcomes.models import UNFINISHED, Job, Outcome, Run, State
 from scoring.card import make_card
@@ -120,13 +120,15 @@ def time_data_set(site: Site, rows: int, folder: Path) -> None:
         compare(name, site.client, getting(site.client, address), repeats=15)
 
 
-def time_assessments(site: Site, size: int) -> None:
-    scorecard = published(card_of(10), site.admin)
-    checklist = scorecard.checklist
-    define_outcome(checklist_id=checklist.pk, by=site.admin, name="Event", horizon_days=30)
+def assessed_checklist(admin: User, size: int) -> Checklist:
+    scorecard = published(card_of(10), admin)
+    define_outcome(checklist_id=scorecard.checklist_id, by=admin, name="Event", horizon_days=30)
     with transaction.atomic():
-        fill_store(scorecard, [site.admin] * 2, size)
+        fill_store(scorecard, [admin] * 2, size)
+    return scorecard.checklist
 
+
+def time_assessments(site: Site, checklist: Checklist, size: int) -> None:
     def url(route: str) -> str:
         return reverse(f"outcomes:{route}", args=[checklist.pk])
 
@@ -158,9 +160,10 @@ def time_assessments(site: Site, size: int) -> None:
 
 def main() -> None:
     site, size = Site(*signed_in_admin()), int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
+    checklist = assessed_checklist(site.admin, size)
     command = [*WEIGHIN, "work", "--with-parent"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=ROOT), tempfile.TemporaryDirectory() as folder:
-        time_assessments(site, size)
+        time_assessments(site, checklist, size)
         time_data_set(site, size, Path(folder))
     report("longest small write during any job, seconds", site.longest_write)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024

@@ -14,9 +14,8 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.audit import Actor
 from accounts.refusals import Refused
-from checklists.access import lock_as_admin, require, user_behind
-from checklists.assessments.queries import visible_assessments
-from checklists.models import Case, Checklist, Role
+from checklists.access import has_role, lock_as_admin, require, user_behind
+from checklists.models import Assessment, Case, Checklist, Role
 from outcomes.models import Definition, Outcome
 from scoring.card.base import fold
 
@@ -74,9 +73,11 @@ def record_outcomes(*, checklist_id: UUID, outcomes: Mapping[str, float | None],
     if not (definition := Definition.objects.filter(pk=checklist_id).first()):
         raise Refused(_("An admin must first say what the outcome is, under Outcomes."))
     values = _by_key(outcomes, definition)
-    own = visible_assessments(checklist, by)
     cases = dict(checklist.cases.filter(key__in=_storable(values)).values_list("pk", "key"))
-    visible = set(own.filter(case__in=cases).values_list("case", flat=True))
+    # By case alone: given the checklist as well, SQLite reads every one of its assessments.
+    assessed = Assessment.objects.filter(case__in=cases).values_list("case", "assessor")
+    user, sees_all = user_behind(by), not checklist.own_cases_only or has_role(by, checklist_id, Role.ADMIN)
+    visible = {case for case, assessor in assessed if sees_all or (user and assessor == user.pk)}
     wanted = {pk: values[key] for pk, key in cases.items() if pk in visible}
     added, changed = _write(wanted, definition, by)
     if added or changed:

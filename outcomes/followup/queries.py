@@ -44,10 +44,11 @@ def due(visible: QuerySet[Assessment], definition: Definition, after: Assessment
 
 def named(visible: QuerySet[Assessment], definition: Definition, reference: str) -> list[Assessment]:
     """The assessment that stands for the case with this reference, due or not."""
-    own = visible.filter(case__checklist=definition.checklist_id, case__key=fold(reference), is_void=False)
-    return list(
-        _for_rows(own).order_by("assessed_at" if definition.counted == Counted.FIRST else "-assessed_at")[:1]
-    )
+    of_case = Assessment.objects.filter(case__checklist=definition.checklist_id, case__key=fold(reference))
+    # Given only ids and no order, SQLite does not read all of an assessor's assessments to find them.
+    own = visible.filter(pk__in=list(of_case.values_list("pk", flat=True)), is_void=False).order_by()
+    in_order = sorted(_for_rows(own), key=lambda each: each.assessed_at)
+    return in_order[:1] if definition.counted == Counted.FIRST else in_order[-1:]
 
 
 def _counted(assessments: QuerySet[Assessment], definition: Definition) -> QuerySet[Assessment]:

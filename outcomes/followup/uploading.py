@@ -25,7 +25,7 @@ from scoring.numbers import Floats
 from scoring.tables import Table
 
 # Few enough that a vote never waits long for SQLite's one write lock.
-_AT_ONCE = 1000
+_AT_ONCE = 500
 _LINES_NAMED = 20
 
 
@@ -72,13 +72,14 @@ def record_upload(attempt: Attempt, upload_id: str, reference_column: str, outco
     unknown: list[int] = []
     for position, batch in enumerate(rows.iter_slices(_AT_ONCE)):
         attempt.progress(position * _AT_ONCE / rows.height, _("Recording outcomes"))
+        began = time.monotonic()
         outcomes = dict(batch.select("key", "value").rows())
         done = record_outcomes(checklist_id=upload.checklist_id, outcomes=outcomes, by=upload.uploaded_by)
         added, changed = added + done.added, changed + done.changed
         unknown += batch.filter(pl.col("key").is_in(done.unknown))["line"].to_list()
         if batch.height == _AT_ONCE:
-            # SQLite keeps no queue, so other writers need a gap in which to find the lock free.
-            time.sleep(0.03)
+            # SQLite keeps no queue, so other writers must find the lock free half of the time.
+            time.sleep(time.monotonic() - began)
     lines = ", ".join(map(str, unknown[:_LINES_NAMED])) + ", …" * (len(unknown) > _LINES_NAMED)
     counts = [
         (_("Outcomes added: %s"), added),
