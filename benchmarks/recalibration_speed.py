@@ -66,7 +66,7 @@ def main() -> None:
     figures = jobs[0]().result["figures"]
     note = f"{figures['resamples']} resamples, corrected AUC {figures['points']['corrected']['auc']:.4f}"
     report("Seconds: refit with bootstrap correction", refit, note=note)
-    report("Seconds: anchored with bootstrap correction", anchored)
+    report("Seconds: anchored with cross-validation", anchored)
     if not (rscript := shutil.which("Rscript")):
         print("Rscript is not on the PATH, so rms::validate was not timed.")
         return

@@ -26,21 +26,22 @@ def accuracy(cohort: Cohort, counts: Patterns) -> Result:
         area = auc(counts.x, events, n)
         found |= {"auc": area.value, "auc_ci": area.interval, "auc_se": area.variance**0.5}
     if (log_odds := cohort.log_odds(counts.x)) is not None:
-        found |= _overall(log_odds, events, n, cohort.sampling) | _line(log_odds, events, n, cohort.sampling)
+        found |= _overall(log_odds, events, n, cohort) | _line(log_odds, events, n, cohort.sampling)
     return found
 
 
-def _overall(log_odds: Floats, events: Floats, n: Floats, sampling: Sampling) -> Result:
-    risk = expit(log_odds)
+def _overall(log_odds: Floats, events: Floats, n: Floats, cohort: Cohort) -> Result:
+    risk, sampling = expit(log_odds), cohort.sampling
     observed, cases = sampling.weigh(events, n)
     size, rate = cases.sum(), observed.sum() / cases.sum()
     brier, brier_se = sampling.mean((1 - risk) ** 2, risk**2, events, n)
-    expected, expected_se = sampling.mean(risk, risk, events, n)
+    expected = cases @ risk / size
     ratio = rate / max(expected, 1e-300)
     interval = None
     if events.sum():
-        # Where cases were sampled, the population's rate is given: only the expected rate varies.
-        se = expected_se / max(expected, 1e-300) if sampling.corrected else np.sqrt((1 - rate) / events.sum())
+        se = np.sqrt((1 - rate) / events.sum())
+        if sampling.corrected:
+            se = _sampled_ratio_se(ratio * risk, events, n, cohort) / observed.sum()
         interval = ratio * np.exp(around(0, se))
     gaps = np.abs(_smoothed(risk, observed, cases) - risk)
     low, high = around(brier, brier_se)
@@ -57,6 +58,21 @@ def _overall(log_odds: Floats, events: Floats, n: Floats, sampling: Sampling) ->
         "ici": cases @ gaps / size,
         "largest_gap": gaps.max(),
     }
+
+
+def _sampled_ratio_se(scaled: Floats, events: Floats, n: Floats, cohort: Cohort) -> float:
+    """The standard error of observed less `scaled` events, for all the cases or for some of them.
+
+    Sampling fixes the size of each outcome class, but not how much of it falls in a subgroup.
+    """
+    sampling = cohort.sampling
+    classes = (
+        (sampling.event_weight * (1 - scaled), events, cohort.events),
+        (sampling.other_weight * -scaled, n - events, len(cohort.y) - cohort.events),
+    )
+    return (
+        max(sum(counts @ gaps**2 - (counts @ gaps) ** 2 / size for gaps, counts, size in classes), 0) ** 0.5
+    )
 
 
 def _smoothed(risk: Floats, events: Floats, n: Floats) -> Floats:

@@ -62,6 +62,8 @@ def _draw(plot: dict[str, Any]) -> bytes:
     height = 1.0 + len(rows) * (0.1 + 0.11 * len(series)) if rows else 3.3
     figure = Figure(figsize=(width, height), layout="constrained")
     axes = figure.subplots()
+    if rows:
+        axes.plot([plot.get("guide", 0)] * 2, [-0.5, len(rows) - 0.5], ":", color=_STYLES["guide"][0])
     for position, each in enumerate(series):
         if rows:
             _points(axes, each, (position - (len(series) - 1) / 2) * 0.75 / len(series), sideways=True)
@@ -84,7 +86,6 @@ def _draw(plot: dict[str, Any]) -> bytes:
         axes.set_ylim(len(rows) - 0.5, -0.5)
         axes.grid(False, axis="y")
         axes.tick_params(axis="y", length=0, labelcolor="#16262b")
-        axes.axvline(plot.get("guide", 0), color=_STYLES["guide"][0], linestyle=":")
     else:
         axes.set_ylim(*plot["y"].get("limits", ()))
         _label(axes.yaxis, plot["y"])

@@ -65,13 +65,15 @@ def table(
     method: str = "",
     words: Sequence[int] = (0,),
 ) -> Block:
-    """`words` gives the columns that hold text, not numbers."""
+    """`words` gives the columns that hold text, not numbers. A column with nothing in it is left out."""
+    rows = list(rows)
+    kept = [at for at in range(len(columns)) if not rows or any(row[at] not in (NONE, "") for row in rows)]
     return {
         "type": "table",
         "title": title,
-        "columns": list(columns),
-        "numeric": [position not in words for position in range(len(columns))],
-        "rows": [list(row) for row in rows],
+        "columns": [columns[at] for at in kept],
+        "numeric": [at not in words for at in kept],
+        "rows": [[row[at] for at in kept] for row in rows],
         "meaning": meaning,
         "method": method,
     }

@@ -44,7 +44,8 @@ def calibration_figures(result: Result) -> Block:
             "Observed ÷ expected",
             2,
             f"{count(result['observed'])} events where the card expected {count(result['expected'])}"
-            f"{', at the rate of the population' * result['sampled']}. Above 1, its risks are too low.",
+            f"{', at the rate of the population' * result['sampled']}. Above 1 its risks are too low, and "
+            "below 1 too high.",
             "Events ÷ the sum of the risks, with a normal interval on the log scale.",
         ),
         measure(

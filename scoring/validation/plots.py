@@ -141,11 +141,11 @@ def decision_curve(result: Result) -> Block:
         np.array(result["curves"]["net_benefit"][name]) for name in ("thresholds", "card", "all")
     )
     top = result["rate"]
-    best = card > np.maximum(everyone, 0) + 1e-12
+    best = card > np.maximum(everyone, 0) + 0.02 * top
     # Beyond the last threshold at which the card is of real use, the curves only hug the axis.
     last = max(thresholds[card > 0.02 * top].max(initial=0) * 1.1, min(3 * top, 0.99), 0.01)
     shown = thresholds <= last
-    words = "At no threshold does the card beat both acting on everyone and acting on nobody."
+    words = "At no threshold does the card clearly beat both acting on everyone and acting on nobody."
     if best.any():
         run = max(np.split(thresholds, np.flatnonzero(np.diff(best)) + 1)[int(not best[0]) :: 2], key=len)
         words = (

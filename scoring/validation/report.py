@@ -17,16 +17,13 @@ from scoring.validation.document import (
     with_interval,
 )
 from scoring.validation.measures import calibration_figures, ranking_figures
+from scoring.validation.side_by_side import comparisons_section, drift_section, subgroups_section
 from scoring.validation.study import Result
-from scoring.validation.verdicts import drift_words, left_out_words
+from scoring.validation.verdicts import left_out_words
 
 NOT_CAUSE = (
     "A score predicts; it does not show cause. Changing an answer need not change the outcome, and an item "
     "can look harmless because people act on it."
-)
-_DIFFERENCE_TEST = (
-    "Score tests in a logistic model of the outcome on the total, with Holm's correction. A flag needs "
-    "p under 0.01, and odds that differ by a fifth or AUCs that differ by 0.05."
 )
 
 
@@ -54,9 +51,9 @@ def describe(result: Result) -> Document:
             ),
             _calibration(result),
             _decisions(result),
-            _comparisons(result),
-            *(_subgroups(each, position, result) for position, each in enumerate(result["subgroups"])),
-            _drift(result["drift"]),
+            comparisons_section(result),
+            *(subgroups_section(each, position, result) for position, each in enumerate(result["subgroups"])),
+            drift_section(result["drift"]),
             _checks(result),
             cases_section(result),
         ],
@@ -101,24 +98,16 @@ def _rate(row: Result) -> str:
 
 
 def _rate_table(title: str, heading: str, labels: list[str], rows: list[Result], meaning: str) -> Block:
-    rates = any(row["rate"] is not None for row in rows)
-    predicted = any(row["predicted"] is not None for row in rows)
-    return doc.table(
-        title,
-        [heading, "Cases", "Events", *["Event rate (95% interval)"] * rates, *["Card's risk"] * predicted],
-        [
-            [
-                label,
-                count(row["n"]),
-                count(row["events"]),
-                *[_rate(row)] * rates,
-                *[percent(row["predicted"])] * predicted,
-            ]
-            for label, row in zip(labels, rows, strict=True)
-        ],
-        meaning,
-        "Wilson intervals. Where cases were sampled by outcome, rates are corrected and counts are not.",
-    )
+    cells = [
+        [label, count(row["n"]), count(row["events"]), _rate(row), percent(row["predicted"])]
+        for label, row in zip(labels, rows, strict=True)
+    ]
+    method = "Wilson intervals. Where cases were sampled by outcome, rates are corrected and counts are not."
+    if all(row["rate"] is None for row in rows):
+        title, method = f"Cases by {heading.lower()}", ""
+        meaning = "The cases were sampled by outcome, so the share with the event is not a risk."
+    columns = [heading, "Cases", "Events", "Event rate (95% interval)", "Card's risk"]
+    return doc.table(title, columns, cells, meaning, method)
 
 
 def band_table(
@@ -177,179 +166,7 @@ def _decisions(result: Result) -> Section:
     return doc.section("cutoffs", "Cut-offs", [table])
 
 
-def _standing(row: Result) -> str:
-    if row["auc"] is None:
-        return "Too few cases"
-    if row["p_adjusted"] >= 0.05:
-        return "No clear difference"
-    return "Card is better" if row["difference"] > 0 else "Card is worse"
-
-
-def _comparisons(result: Result) -> Section:
-    rows = result["comparisons"]
-    blocks: list[Block | None] = [
-        doc.table(
-            "Sorting cases: the card against each rival",
-            ["Rival", "Cases", "Its AUC", "Card's lead (95% interval)", "p", "Reading"],
-            [
-                [
-                    row["name"],
-                    count(row["n"]),
-                    fixed(row["auc"], 3),
-                    with_interval(row.get("difference"), row.get("difference_ci"), 3),
-                    doc.p_value(row.get("p_adjusted")),
-                    _standing(row),
-                ]
-                for row in rows
-            ],
-            " ".join(
-                _price_of_simplicity(row)
-                for row in rows
-                if row["role"] == "boosting" and row["auc"] is not None
-            )
-            or "Each rival is compared with the card on the cases that both can score.",
-            "DeLong's paired test on the cases that both can score, with Holm's correction. Equal weights "
-            "give every item the "
-            "same swing. The trees see the raw answers and are scored by five-fold cross-validation, on at "
-            "most 50,000 cases.",
-            words=(0, 5),
-        )
-    ]
-    if risks := [row for row in rows if "brier" in row]:
-        blocks.append(
-            doc.table(
-                "Giving risks: the card against each rival",
-                ["Rival", "Its Brier score", "Card's less its (95% interval)", "p"],
-                [
-                    [
-                        row["name"],
-                        fixed(row["brier"], 4),
-                        with_interval(row["brier_difference"], row["brier_difference_ci"], 4),
-                        doc.p_value(row["brier_p_adjusted"]),
-                    ]
-                    for row in risks
-                ],
-                "A lower Brier score is better, so a difference below zero favours the card.",
-                "A paired test of each case's squared error, with Holm's correction.",
-            )
-        )
-    return doc.section("comparisons", "Against other ways to predict", blocks)
-
-
-def _price_of_simplicity(row: Result) -> str:
-    if row["difference"] < 0 and row["p_adjusted"] < 0.05:
-        return (
-            f"The price of simplicity is {fixed(-row['difference'], 3)} of AUC: a black box on the same "
-            "questions does that much better."
-        )
-    return "Simplicity has no clear price here: a black box on the same questions does not clearly do better."
-
-
-def _breakdown(title: str, heading: str, rows: list[Result], meaning: str) -> list[Block]:
-    labels = [row["label"] + " (differs)" * bool(row.get("flagged")) for row in rows]
-    blocks = [
-        doc.table(
-            title,
-            [heading, "Cases", "Events", "Event rate", "AUC (95% interval)"],
-            [
-                [
-                    label,
-                    count(row["n"]),
-                    count(row["events"]),
-                    percent(row["rate"]),
-                    with_interval(row["auc"], row["auc_ci"]),
-                ]
-                for label, row in zip(labels, rows, strict=True)
-            ],
-            meaning,
-            _DIFFERENCE_TEST,
-        )
-    ]
-    if "brier" in rows[0]:
-        ratio = "observed_expected"
-        blocks.append(
-            doc.table(
-                f"{title}: risks",
-                [heading, "Observed ÷ expected", "Intercept", "Slope", "Brier", "ICI"],
-                [
-                    [
-                        label,
-                        with_interval(row[ratio], row[f"{ratio}_ci"]),
-                        fixed(row["calibration_intercept"]),
-                        with_interval(row["calibration_slope"], row["calibration_slope_ci"]),
-                        fixed(row["brier"], 3),
-                        fixed(row["ici"], 3),
-                    ]
-                    for label, row in zip(labels, rows, strict=True)
-                ],
-                "With perfect risks, observed ÷ expected and the slope are 1, and the intercept and the "
-                "ICI are 0.",
-                "As for all the cases together, with 95% intervals.",
-            )
-        )
-    return blocks
-
-
-def _subgroups(found: Result, position: int, result: Result) -> Section:
-    rows, key = found["rows"], f"subgroups_{position + 1}"
-    differing = [row["label"] for row in rows if row["flagged"]]
-    words = (
-        f"The same total means a different risk in {doc.listed(differing)}."
-        if differing
-        else "Some subgroups differ, but by too little to matter."
-        if any(row["clear"] for row in rows)
-        else "No subgroup clearly differs from the rest."
-    )
-    return doc.section(
-        key,
-        f"By {found['name']}",
-        [
-            doc.text(words),
-            plots.forest(
-                f"{key}_auc",
-                "AUC by subgroup",
-                "AUC",
-                rows,
-                "auc",
-                result["auc"],
-                "The dotted line is the AUC of all the cases.",
-            ),
-            plots.forest(
-                f"{key}_ratio",
-                "Observed ÷ expected by subgroup",
-                "Observed ÷ expected",
-                rows,
-                "observed_expected",
-                1,
-                "Right of the dotted line, the card's risks are too low.",
-            ),
-            *_breakdown(
-                "Each subgroup", found["name"], rows, "Small subgroups stray by chance: read the intervals."
-            ),
-        ],
-    )
-
-
-def _drift(drift: Result | None) -> Section:
-    blocks: list[Block | None] = []
-    if drift:
-        undated = f" Left out here for want of a date: {counted(drift['undated'], 'case')}." * bool(
-            drift["undated"]
-        )
-        blocks.append(doc.text(drift_words(drift) + undated))
-    if drift and drift["periods"]:
-        tests = (
-            f"Change in the event rate: p {doc.p_value(drift['rate']['p'])}. Change in what a total means: "
-            f"p {doc.p_value(drift['calibration']['p'])}."
-        )
-        blocks += [
-            plots.over_time(drift["periods"]),
-            *_breakdown("Each period", "Period", drift["periods"], tests),
-        ]
-    return doc.section("drift", "Over time", blocks)
-
-
-def _odds_ratio(item: Result) -> str:
+def _effect(item: Result) -> str:
     if item["se"] is None:
         return "Cannot be told"
     return (
@@ -385,7 +202,7 @@ def _checks(result: Result) -> Section:
                         item["label"],
                         show(item["points"], 2),
                         fixed(per_point and per_point * item["points"]),
-                        _odds_ratio(item),
+                        _effect(item),
                     ]
                     for item in result["items"]
                 ],

@@ -10,7 +10,10 @@ from scoring.card import changed, make_card
 from scoring.errors import BadInput
 from scoring.program import compile_card
 from scoring.stats.logistic import expit
+from scoring.stats.patterns import collapse
+from scoring.validation.accuracy import accuracy
 from scoring.validation.charts import draw_charts
+from scoring.validation.cohort import gather
 from scoring.validation.document import as_text
 from scoring.validation.pdf import report_pdf
 from scoring.validation.run import validate
@@ -91,6 +94,22 @@ def test_sampling_by_outcome_is_corrected_everywhere_or_gives_no_risk():
     assert "brier" not in unknown.result
     assert {row["rate"] for row in unknown.result["by_total"] + unknown.result["bands"]} == {None}
     assert "Event rate (95% interval)" not in words_of(unknown.document)
+
+
+def test_intervals_of_sampled_cases_match_the_spread_of_repeated_samples():
+    x, y = simulate(TRUTH, 40_000, intercept=-4)
+    rng, settings = np.random.default_rng(0), dataclasses.replace(QUICK, population_rate=y.mean())
+    found = []
+    for _ in range(60):
+        rows = np.concatenate([rng.choice(np.flatnonzero(y == each), 300) for each in (0, 1)])
+        cohort = gather(CARD, study_of(x[rows], y[rows]), settings)
+        parts = (
+            accuracy(cohort, collapse(cohort.score[own], cohort.y[own])) for own in (rows >= 0, rows % 3 == 0)
+        )
+        found.append([np.log([each["observed_expected"], each["observed_expected_ci"][1]]) for each in parts])
+
+    ratios, uppers = np.moveaxis(found, -1, 0)
+    assert (uppers - ratios).mean(axis=0) / 1.96 == pytest.approx(ratios.std(axis=0), rel=0.25)
 
 
 def test_rows_are_left_out_by_their_first_reason():
