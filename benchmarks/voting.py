@@ -154,12 +154,12 @@ def large_panel() -> None:
     report("A phone's poll / minimal page", ratio(lambda: phone.get(pulse), repeats=100), at_most=1)
 
 
-def small_ballot() -> None:
-    panel = panel_on(levelled_card(15, 3), 3)
+def with_middle_levels(items: int) -> None:
+    panel, name = panel_on(levelled_card(items, 3), 3), f"swing, {items} items of 3 levels"
     panel.open()
     fill(panel, 0, 100)
-    saving(panel, "swing, 15 items")
-    panel.close()
+    saving(panel, name)
+    pages({f"Ballot, {name}": panel.own_url(0)}, Client())
 
 
 def trade_offs() -> None:
@@ -179,5 +179,6 @@ def trade_offs() -> None:
 
 if __name__ == "__main__":
     trade_offs()
-    small_ballot()
+    with_middle_levels(15)
+    with_middle_levels(ITEMS)
     large_panel()

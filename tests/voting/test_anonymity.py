@@ -106,6 +106,18 @@ def test_a_weight_cannot_be_used_to_pick_out_a_ballot(panel_of):
         panel.close(ballots)
 
 
+def test_a_group_left_with_one_ballot_closes_only_once_all_count_equally(chair, panel_of):
+    panel = panel_of(["A"] * 3 + ["B"] * 3)
+    panel.open("ratings", weighting="groups")
+
+    with pytest.raises(NoResults, match="half of the panel"):
+        panel.close(RATINGS[:4])
+    chair.post(panel.url("amend"), {"count_equally": "on", "reason": "Group B did not answer."})
+
+    assert panel.close().figures["experts"] == 4
+    assert "counts equally" in panel.round.amendments.get().what
+
+
 def test_a_recusal_between_rounds_gives_nothing_away(panel_of):
     panel = panel_of(6)
     panel.open("ratings")

@@ -159,8 +159,9 @@ def amend_round(
     time_zone: str,
     instructions: str,
     rules: dict[str, Any],
+    count_equally: bool = False,
 ) -> None:
-    """Change an open round's deadline, instructions or rule. Each change is dated and reported."""
+    """Change an open round's deadline, instructions or rule, or drop its weights. Each change is dated."""
     lock_round(round_, by, "open")
     before, changes = sheet_of(round_), []
     if deadline != round_.deadline:
@@ -181,6 +182,9 @@ def amend_round(
     if after.describe() != before.describe():
         words = {"old": before.describe(), "new": after.describe()}
         changes.append(_("The rule changed. Before: %(old)s Now: %(new)s") % words)
+    if count_equally and round_.weighting != Round.Weighting.EQUAL:
+        changes.append(_("Every expert now counts equally. Before: %s.") % round_.get_weighting_display())
+        round_.weighting = Round.Weighting.EQUAL
     if not changes:
         raise Refused(_("Nothing was changed."))
     round_.revision += 1

@@ -93,6 +93,7 @@ class RoundForm(TimingForm):
 
 
 class AmendmentForm(TimingForm):
+    count_equally = forms.BooleanField(label=_("Count every expert equally after all"), required=False)
     reason = forms.CharField(
         label=_("Reason for the change"),
         help_text=_("It is dated and goes in the study report."),

@@ -48,6 +48,6 @@ def check_nobody_decides(round_: Round, voices: Sequence[Voice]) -> None:
         raise Refused(
             _(
                 "One expert would count for half of the panel or more, so the results would give their "
-                "ballot away. Their group needs more experts, or the weights need to be more even."
+                "ballot away. Their group needs more ballots, or the experts must count more equally."
             )
         )
