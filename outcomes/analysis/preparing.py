@@ -29,7 +29,7 @@ from outcomes.datasets.events import (
 )
 from outcomes.followup.queries import definition_of
 from outcomes.followup.views import ask_for_definition
-from outcomes.models import DataSet, Definition, Source
+from outcomes.models import DataSet, Definition, Run, Source
 from outcomes.runs.actions import DEFAULT_SEED
 from scoring.cases.matching import Matching
 from scoring.errors import BadInput
@@ -161,10 +161,10 @@ def _starting_point(data: DataSet, definition: Definition, like: str) -> tuple[d
     own = list(runs.filter(data=data).only("settings", "seed", "checklist")[:100])
     if own:
         run = max(own, key=lambda each: str(each.pk) == like)
-        setup = Setup(**run.settings)
+        setup = _remembered(run, definition)
         return as_form_data(setup) | {"seed": run.seed}, Matching(**setup.matching)
     other = runs.filter(data__source=data.source).first()
-    earlier = Setup(**other.settings) if other else Setup("")
+    earlier = _remembered(other, definition) if other else Setup("")
 
     def kept(column: str) -> str:
         return column if column in data.columns else ""
@@ -187,6 +187,14 @@ def _starting_point(data: DataSet, definition: Definition, like: str) -> tuple[d
     )
     unasked = {"sampled": ""} if data.source == Source.UPLOAD else {}
     return as_form_data(setup) | {"seed": DEFAULT_SEED} | unasked, Matching(**earlier.matching)
+
+
+def _remembered(run: Run, definition: Definition) -> Setup:
+    """The column and value that marked another outcome say nothing about this one."""
+    setup = Setup(**run.settings)
+    if (setup.outcome, setup.wanted) == (str(definition), definition.wanted):
+        return setup
+    return dataclasses.replace(setup, outcome_column="", event=None, no_event=[], population_rate=None)
 
 
 def _likely_reference(data: DataSet) -> str:

@@ -289,3 +289,12 @@ def test_a_card_that_estimates_a_quantity_is_checked_and_recalibrated(site, chec
     assert report.run.result["mae"] == pytest.approx((cases["cost"] - example_totals(cases)).abs().mean())
     assert "Choose a cut-off" not in report.text
     assert proposal(checklist).card.estimate.slope == pytest.approx(2, abs=0.05)
+
+
+def test_a_new_outcome_does_not_inherit_the_old_ones_column(check, define):
+    report = check(simulated_cases(60))
+    define("Succeeds", wanted=True)
+
+    page = report.follow("Change the set-up").press("Check the card")
+
+    assert "Choose the column that holds the outcome" in page.text
