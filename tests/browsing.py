@@ -7,12 +7,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings as django_settings
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import program
 
 PHONE = {"width": 390, "height": 844}
 DESKTOP = {"width": 1280, "height": 860}
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -67,3 +68,11 @@ def check_page(page, name):
             page.screenshot(path=Path(folder) / f"{name}-{kind}.png", full_page=True, caret="initial")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], f"{name} is too wide"
     page.set_viewport_size(size)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()

@@ -43,8 +43,9 @@ class Progress:
         self.votes = voting.standing(checklist)
         self.saved = counts(checklist)
         self.outcomes = outcomes.standing(checklist)
-        waiting = checklist.scorecards.filter(version=None, discarded_at=None, parent=self.current)
-        self.proposal = waiting.defer("text").order_by("proposed_at").last() if member.is_admin else None
+        since = (self.current and self.current.published_at) or checklist.created_at
+        waiting = checklist.waiting_proposals().filter(proposed_at__gte=since)
+        self.proposal = waiting.first() if member.is_admin else None
 
     def link(self, route: str) -> str:
         return reverse(route, args=[self.checklist.pk])

@@ -55,12 +55,11 @@ def _laid_out(text: str) -> dict[str, Any]:
 
 
 def _show(request: MemberRequest, checklist: Checklist, scorecard: Scorecard | None) -> HttpResponse:
-    listed = checklist.scorecards.filter(discarded_at=None).defer("text").order_by("-version", "-proposed_at")
-    others = [each for each in listed if each.version or request.member.is_admin]
+    waiting = checklist.waiting_proposals() if request.member.is_admin else ()
     context = {
         "checklist": checklist,
-        "versions": [each for each in others if each.version],
-        "proposals": [each for each in others if not each.version and each != scorecard],
+        "versions": checklist.scorecards.exclude(version=None).defer("text").order_by("-version"),
+        "proposals": [each for each in waiting if each != scorecard],
     }
     if scorecard is None:
         return render(request, "checklists/cards/none.html", context)

@@ -1,12 +1,16 @@
 """A checklist and the people who belong to it."""
 
 import uuid
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from checklists.models.scorecard import Scorecard
 
 
 class Role(models.TextChoices):
@@ -38,6 +42,12 @@ class Checklist(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("home", args=[self.pk])
+
+    def waiting_proposals(self) -> "models.QuerySet[Scorecard]":
+        """Newest first. One that a later card was built on, as after a cut-off round, waits no longer."""
+        kept = self.scorecards.filter(discarded_at=None)
+        built_on = kept.exclude(parent=None).values("parent")
+        return kept.filter(version=None).exclude(pk__in=built_on).defer("text").order_by("-proposed_at")
 
 
 class Member(models.Model):

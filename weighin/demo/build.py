@@ -1,4 +1,4 @@
-"""Fills an empty site with the demo's three checklists."""
+"""Fills an empty site with the demo's checklists."""
 
 from django.db import transaction
 
@@ -13,10 +13,12 @@ from checklists.models import Checklist, Member, Role, Scorecard
 from scoring.card import Card, changed, make_card
 from scoring.library import library_card
 from weighin.demo.bedside import assess_births, assess_cases
+from weighin.demo.derivation import derive_leads
 from weighin.demo.outcomes import simulate_outcomes
 from weighin.demo.voting import open_demo_round, simulate_cutoffs, simulate_panel
 
 TRIAL = "Clinical trial risk (simulated panel)"
+LEADS = "Sales leads (simulated enquiries)"
 
 
 def address_of(role: str) -> str:
@@ -52,6 +54,9 @@ def build_demo(*, trials: int = 240) -> None:
     trial.refresh_from_db()
     simulate_outcomes(trial, admin, wait=False)
     open_demo_round(trial, admin)
+
+    leads = create_checklist(card=make_card({"title": LEADS, "higher_is": "better", "items": []}), by=admin)
+    derive_leads(leads, admin, wait=False)
 
 
 def _vote_and_publish(trial: Checklist, admin: User) -> Scorecard:

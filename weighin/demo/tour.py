@@ -17,7 +17,7 @@ from checklists.models import Checklist, Role
 from voting.experts.actions import Invitee, add_experts
 from voting.links import invitation_link
 from voting.models import Expert
-from weighin.demo.build import TRIAL, address_of
+from weighin.demo.build import LEADS, TRIAL, address_of
 
 ROLES = ("admin", "expert", "assessor", "viewer")
 
@@ -30,8 +30,8 @@ def role_links() -> dict[str, str]:
     return {role: site_link("demo_enter", _token(), role) for role in ROLES}
 
 
-def _trial() -> Checklist:
-    return get_object_or_404(Checklist.objects.filter(name=TRIAL).order_by("created_at")[:1])
+def _named(name: str) -> Checklist:
+    return get_object_or_404(Checklist.objects.filter(name=name).order_by("created_at")[:1])
 
 
 @login_not_required
@@ -39,7 +39,7 @@ def enter(request: HttpRequest, token: str, role: str) -> HttpResponse:
     if not (settings.DEMO and constant_time_compare(token, _token()) and role in ROLES):
         raise Http404
     if role == "expert":
-        return redirect(invitation_link(_visitor(_trial())))
+        return redirect(invitation_link(_visitor(_named(TRIAL))))
     login(request, User.objects.get(email=address_of(role)))
     onward = request.GET.get("next", "")
     if url_has_allowed_host_and_scheme(onward, allowed_hosts=None):
@@ -59,7 +59,7 @@ def _visitor(trial: Checklist) -> Expert:
 def tour(request: HttpRequest) -> HttpResponse:
     if not settings.DEMO:
         raise Http404
-    trial, links = _trial(), role_links()
+    trial, links = _named(TRIAL), role_links()
     voted = trial.rounds.filter(kind="swing").order_by("number").first()
 
     def page(role: str, route: str, *more: object) -> str:
@@ -97,7 +97,8 @@ def tour(request: HttpRequest) -> HttpResponse:
             page("admin", "outcomes:overview"),
         ),
     ]
-    return render(request, "weighin/tour.html", {"stops": stops, "links": links, "trial": trial})
+    context = {"stops": stops, "links": links, "trial": trial, "leads": _named(LEADS)}
+    return render(request, "weighin/tour.html", context)
 
 
 urlpatterns = [
