@@ -38,7 +38,8 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         if not settings.EMAIL_HOST:
-            raise Refused(_("This site sends no mail. Ask whoever runs it for a link."))
+            # No page offers it then, and a refusal would show which addresses have an account.
+            return
         try:
             super().send_mail(template_prefix, email, context)
         except OSError:

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
+from django.views import defaults
 
 from scoring.errors import BadInput
 
@@ -44,18 +46,25 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, BadInput):
             return _say(request, str(exception), 422, with_user=True)
-        if is_disk_full(exception):
-            status, reason = 507, _("The site's disk is full, so this was not saved. Earlier work is safe.")
-        elif isinstance(exception, OperationalError):
-            status, reason = (
-                503,
-                _("The database did not answer, so this was not saved. Earlier work is safe."),
-            )
-        else:
-            return None
-        logging.getLogger(__name__).error(reason, exc_info=exception)
-        advice = _("Go back and try again. If it keeps happening, tell whoever runs this site.")
-        return _say(request, f"{reason} {advice}", status, with_user=False)
+        if response := _machine_fault(request, exception):
+            logging.getLogger(__name__).error("Nothing was saved.", exc_info=exception)
+        return response
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """The page for a fault that no view saw, as when a session is read or an upload is taken in."""
+    return _machine_fault(request, sys.exception()) or defaults.server_error(request)
+
+
+def _machine_fault(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    if error and is_disk_full(error):
+        status, reason = 507, _("The site's disk is full, so this was not saved. Earlier work is safe.")
+    elif isinstance(error, OperationalError):
+        status, reason = 503, _("The database did not answer, so this was not saved. Earlier work is safe.")
+    else:
+        return None
+    advice = _("Go back and try again. If it keeps happening, tell whoever runs this site.")
+    return _say(request, f"{reason} {advice}", status, with_user=False)
 
 
 def _say(request: HttpRequest, reason: str, status: int, *, with_user: bool) -> HttpResponse:

@@ -22,6 +22,7 @@ from weighin.commands._site import say
 from weighin.demo.build import build_demo
 from weighin.demo.tour import role_links
 from weighin.rate import RateLimit
+from weighin.receiving import Channel
 from weighin.store import schema
 from weighin.store.backup import keep_copy
 
@@ -33,6 +34,7 @@ def serve(listener: socket.socket, *, with_worker: bool) -> None:
     server = waitress.create_server(
         RateLimit(get_wsgi_application()), sockets=[listener], **_server_options()
     )
+    server.channel_class = Channel
     if settings.DEMO:
         build_demo()
         print(

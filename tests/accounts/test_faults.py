@@ -8,10 +8,12 @@ import pytest
 from django.db import OperationalError
 from django.db.utils import DatabaseErrorWrapper
 from django.urls import reverse
+from waitress.adjustments import Adjustments
 
-from accounts.refusals import is_disk_full
+from accounts.refusals import is_disk_full, server_error
 from checklists.members.actions import invite_member
 from weighin.logs import DiscreetFormatter
+from weighin.receiving import Parser
 
 
 @pytest.mark.parametrize(
@@ -68,3 +70,20 @@ def test_logs_hold_no_token_and_no_answer(client, checklist, people, monkeypatch
     assert "KeyError" in logged
     assert token not in logged
     assert answer not in logged
+
+
+def test_a_full_disk_is_explained_while_an_upload_is_taken_in(rf, monkeypatch):
+    def fail(*args):
+        raise OSError(errno.ENOSPC, "No space")
+
+    monkeypatch.setattr("waitress.buffers.OverflowableBuffer.append", fail)
+    parser = Parser(Adjustments())
+    for data in (b"POST / HTTP/1.1\r\nContent-Length: 8\r\n\r\n", b"1234", b"5678"):
+        assert not parser.completed
+        assert parser.received(data) == len(data)
+    assert (parser.completed, parser.error.code) == (True, 507)
+
+    try:
+        fail()
+    except OSError:
+        assert "disk is full" in server_error(rf.post("/")).text

@@ -5,12 +5,13 @@ import time
 
 import pytest
 from django.test import Client
-from django.urls import reverse
+from django.urls import get_resolver, reverse
 
 from accounts import guessing
 from accounts.models import AuditEvent, User
 from accounts.signup import first_admin_token
 from checklists.members.actions import invite_member
+from tests.access.test_every_route import site_routes
 from tests.support import PASSWORD
 
 NEW = {"name": "First admin", "email": "First@Example.org", "password": PASSWORD}
@@ -116,3 +117,21 @@ def test_pages_carry_a_strict_policy(db, client, path):
     assert "default-src 'self'" in response["Content-Security-Policy"]
     assert "unsafe" not in response["Content-Security-Policy"]
     assert "private" in response["Cache-Control"]
+
+
+def test_the_account_pages_that_a_stranger_can_open(db, client):
+    """The table of routes leaves django-allauth's own to this test, which fails if a release opens another."""
+    routes = {name for name, arguments in site_routes(get_resolver("allauth.urls")) if not arguments}
+
+    assert {name for name in routes - {"None"} if client.get(reverse(name)).status_code == 200} == {
+        "account_inactive", "account_login", "account_signup", "account_reset_password",
+        "account_reset_password_done", "account_reset_password_from_key_done", "socialaccount_login_cancelled",
+    }  # fmt: skip
+
+
+def test_a_site_without_mail_does_not_show_who_has_an_account(people, client):
+    addresses = ("admin@example.org", "nobody@example.org")
+
+    replies = [client.post(reverse("account_reset_password"), {"email": each}) for each in addresses]
+
+    assert [reply.status_code for reply in replies] == [302, 302]

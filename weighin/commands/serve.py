@@ -54,7 +54,10 @@ def own_address() -> str:
             # Nothing is sent: this only asks the routing table, about an address kept for documentation.
             probe.connect(("192.0.2.1", 9))
         except OSError:
-            return socket.gethostbyname(socket.gethostname())
+            raise BadInput(
+                "Cannot tell this machine's address, because its network has no gateway. "
+                "Connect to the room's network, or give the address with --host."
+            ) from None
         return probe.getsockname()[0]
 
 

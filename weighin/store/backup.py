@@ -21,6 +21,7 @@ from django.db.models import Model
 from django.utils import timezone
 from django.utils.duration import duration_iso_string
 
+from accounts.refusals import is_disk_full
 from scoring.errors import BadInput
 from weighin.store import schema
 from weighin.store.archive import BATCH, FILES, FORMAT, MANIFEST, kept_models, table_entry
@@ -45,6 +46,12 @@ def write_backup(path: Path) -> None:
             output.flush()
             os.fsync(output.fileno())
         Path(partial).replace(path)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        raise BadInput(
+            f"The disk of {path.parent} is full. No backup was written, and none was lost."
+        ) from None
     finally:
         Path(partial).unlink(missing_ok=True)
 

@@ -62,7 +62,7 @@ def models_at(migrations: Iterable[Migration]) -> Apps:
 
 def migrate() -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
-    call_command("createcachetable")
+    call_command("createcachetable", verbosity=0)
 
 
 @contextmanager
