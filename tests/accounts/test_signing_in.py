@@ -120,12 +120,13 @@ def test_pages_carry_a_strict_policy(db, client, path):
 
 
 def test_the_account_pages_that_a_stranger_can_open(db, client):
-    """The table of routes leaves django-allauth's own to this test, which fails if a release opens another."""
+    """The table of routes leaves django-allauth's own to this test."""
     routes = {name for name, arguments in site_routes(get_resolver("allauth.urls")) if not arguments}
 
     assert {name for name in routes - {"None"} if client.get(reverse(name)).status_code == 200} == {
         "account_inactive", "account_login", "account_signup", "account_reset_password",
-        "account_reset_password_done", "account_reset_password_from_key_done", "socialaccount_login_cancelled",
+        "account_reset_password_done", "account_reset_password_from_key_done",
+        "socialaccount_login_cancelled",
     }  # fmt: skip
 
 

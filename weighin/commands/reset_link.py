@@ -8,7 +8,7 @@ from weighin.commands._site import with_django
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("address", metavar="ADDRESS", help="the e-mail address of the account")
     parser.add_argument(
-        "--lost-phone", action="store_true", help="also switch off the account's two-step sign-in"
+        "--lost-phone", action="store_true", help="also switch off the account's authenticator app"
     )
 
 
