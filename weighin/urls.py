@@ -11,3 +11,5 @@ urlpatterns = [
     path("", include("voting.urls")),
     path("", include("outcomes.urls")),
 ]
+
+handler500 = "accounts.refusals.server_error"

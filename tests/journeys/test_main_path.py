@@ -131,7 +131,7 @@ def test_from_a_list_of_items_to_a_recalibrated_card(visit):
 
     # The form was opened under version 1, and is saved against it.
     press(clinician, "Save")
-    clinician.wait_for_url("**/assessments/*/")
+    clinician.wait_for_url("**/assessments/*/?saved")
     check_page(clinician, "path-result")
     saved = Assessment.objects.get()
     assert (saved.scorecard.version, saved.total, saved.band, saved.risk) == (1, 70, "High", None)
