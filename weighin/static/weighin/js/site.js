@@ -2,11 +2,7 @@
 "use strict";
 
 const tabs = document.querySelector(".tabs[data-current]");
-const current = tabs?.querySelector(`[data-tab="${tabs.dataset.current}"]`);
-if (current) {
-  current.setAttribute("aria-current", "page");
-  tabs.scrollLeft = current.offsetLeft - tabs.clientWidth / 2;
-}
+tabs?.querySelector(`[data-tab="${tabs.dataset.current}"]`)?.setAttribute("aria-current", "page");
 
 // Unsaved answers wait in the tab for their own author. The next user of a shared device never gets them.
 const user = document.body.dataset.user;
