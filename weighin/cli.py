@@ -56,5 +56,6 @@ def _run(name: str, arguments: Sequence[str]) -> None:
 
 
 def _overview() -> str:
-    lines = [f"  {name:<13}{(_module(name).__doc__ or '').splitlines()[0]}" for name in _names()]
-    return "\n".join(["usage: weighin COMMAND [--help] ...", "", *lines])
+    lines = [f"  {name:<14}{(_module(name).__doc__ or '').splitlines()[0]}" for name in _names()]
+    others = "Django's commands work too, such as `check --deploy`. `work` runs a worker alone."
+    return "\n".join(["usage: weighin COMMAND [--help] ...", "", *lines, "", others])
