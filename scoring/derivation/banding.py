@@ -42,11 +42,11 @@ class Rules:
     @classmethod
     def of(cls, outcome: Floats, most: int, share: float, *, continuous: bool = False) -> Self:
         least = max(share * len(outcome), min(RARE, len(outcome) // 5), 1)
-        return cls(least, most, outcome.mean(), max(outcome.var(), 1e-300) if continuous else None)
+        return cls(least, most, outcome.mean(), max(outcome.var(), 1e-100) if continuous else None)
 
     def fit(self, n: Any, total: Any) -> Floats:
         """The log-likelihood of bands at their own means, but for a constant."""
-        n = np.maximum(n, 1e-300)
+        n = np.maximum(n, 1e-9)
         if self.variance is not None:
             return (total - n * self.mean) ** 2 / (2 * n * self.variance)
         return total * np.log(total / n + 1e-300) + (n - total) * np.log(1 - total / n + 1e-300)

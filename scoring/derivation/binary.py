@@ -120,7 +120,7 @@ def _forward(problem: Problem, most: int, beyond: int) -> list[ItemSet]:
 
 def _held_back(problem: Problem, best: ItemSet, terms: Sequence[Term], plan: Plan) -> list[int]:
     """The undecided terms that would clearly improve the card, but only in reverse."""
-    undecided = [not (term.choices.direction or term.choices.reversal) for term in terms]
+    undecided = np.array([not (term.choices.direction or term.choices.reversal) for term in terms], bool)
     pull = pulls(problem, best)
     clear = -pull * np.abs(pull) / 2 > [each.cost + 3 for each in problem.candidates]
     return [] if len(best.items) >= plan.most_items else np.flatnonzero(clear & undecided).tolist()

@@ -50,7 +50,8 @@ def items_of(model: Model) -> tuple[list[Data], float]:
 
 
 def label_of(name: str) -> str:
-    parted = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda start: f" {start[0].lower()}", name)
+    camel = re.fullmatch(r"(?:[A-Z][a-z]+){2,}", name)
+    parted = re.sub(r"\B[A-Z]", lambda start: f" {start[0].lower()}", name) if camel else name
     words = " ".join(parted.replace("_", " ").split()) or name
     return (words[0].upper() + words[1:] if words[:2].islower() else words)[:500]
 

@@ -199,7 +199,7 @@ def _best_form(fits: dict[Term, Model], rows: Any, outcome: Floats) -> Term:
 
 
 def _rounded(model: Model, sample: Sample) -> Model:
-    """Points with no more digits than the error warrants, and the start that then fits best."""
+    """Points with no more digits than the error warrants, and a start that keeps the average estimate."""
     cases = len(sample.outcome)
     error = max(spread(sample.outcome - model.predict(sample.rows, cases)), spread(sample.outcome) / 1000)
     points = {}
@@ -213,5 +213,5 @@ def _rounded(model: Model, sample: Sample) -> Model:
             whole = round_half_away(own - own.min(), readable_places(error))
         if whole.any() or term.choices.forced:
             points[term] = np.round(whole, 9)
-    start, _ = huber(np.empty((0, cases)), sample.outcome - Model(points, 0, 0, 1).totals(sample.rows, cases))
-    return Model(points, float(round_half_away(start, readable_places(error))), 0, 1)
+    moved = model.totals(sample.rows, cases) - Model(points, 0, 0, 1).totals(sample.rows, cases)
+    return Model(points, float(round_half_away(moved.mean(), readable_places(error))), 0, 1)

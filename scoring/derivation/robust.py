@@ -24,12 +24,10 @@ def fences(values: Floats) -> tuple[float, float]:
     Wild is over three times as far outside the middle 80% as that is wide, which spares a long, real tail.
     """
     low, high = np.quantile(values, [0.1, 0.9])
-    tame = (
-        values[(values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low))]
-        if high > low
-        else values
-    )
-    return float(tame.min()), float(tame.max())
+    tame = values[(values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low))]
+    # If nearly all are equal, the few others are all that there is to learn from.
+    kept = tame if len(tame) and np.ptp(tame) else values
+    return float(kept.min()), float(kept.max())
 
 
 def pulls(errors: Floats, outcome_spread: float) -> Floats:
@@ -53,6 +51,9 @@ def huber(features: Floats, outcome: Floats, penalty: Floats | None = None) -> t
     middle = float(np.median(outcome))
     target = outcome - middle
     errors, least = target, 1e-8 * spread(outcome) + 1e-300
+    if np.mean(target == 0) > 1 / 3:
+        # Where many outcomes are equal, as when most stays last 0 days, the rest would all pass for wild.
+        least = max(least, np.abs(outcome.clip(*fences(outcome)) - middle).mean())
     for _ in range(100):
         scale = max(spread(errors), least)
         weighted = design * (CORNER * scale / np.maximum(np.abs(errors), CORNER * scale))

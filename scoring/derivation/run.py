@@ -82,7 +82,7 @@ def _fitted(surveyed: Survey, plan: Plan, *, extras: bool) -> Fitted:
         raise BadInput(
             f"{listed(lost)} would get no points, so cannot be forced in. Free it, or its direction."
         )
-    if not used:
+    if not any(points.any() for points in fitted.model(plan.alternative).points.values()):
         leaks = [each.name for each in surveyed.findings if each.warning and each.kind == "ignore"]
         aside = (
             f" {listed(leaks)} separates the outcomes perfectly, and was set aside as a give-away."

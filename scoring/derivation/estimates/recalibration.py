@@ -186,6 +186,8 @@ def _points_card(fitter: _Points, decisions: Mapping[str, str], errors: Floats, 
     cohort, card = fitter.cohort, fitter.cohort.card
     assert card.estimate
     points, start = fitter.fit(np.ones(len(errors), bool))
+    if not points.any():
+        raise BadInput("No item tells these cases' outcomes apart, so there is nothing to give points to.")
     old = np.array(card.slots, dtype=float)
     for key, place in fitter.slots.items():
         was, now = (fitter.amounts[:, place] @ each[place] for each in (old, points))

@@ -140,3 +140,11 @@ def test_new_points_are_recommended_when_an_item_has_changed_and_a_reversal_need
 def test_a_backwards_card_gets_no_new_line(card):
     with pytest.raises(BadInput, match="no line fits"):
         recalibrate(card, study_of(card, projects().with_columns(-pl.col("y"))), Settings(), "link")
+
+
+def test_an_outcome_that_is_mostly_zero_still_gets_points():
+    rng = np.random.default_rng(0)
+    severe = rng.integers(0, 2, 400)
+    table = table_of(severe=severe, y=(rng.random(400) < 0.1 + 0.4 * severe) * rng.poisson(6, 400))
+
+    assert 0.8 < derived(table, method="linear").card.by_key["severe"].points < 3

@@ -116,6 +116,11 @@ def test_a_large_table_is_searched_on_a_sample_and_fitted_on_all():
         ({}, {"columns": {"y": {"forced": True}}}, "is the outcome"),
         ({}, {"columns": {"ward": {"groups": [["A", "Z"]]}}}, "never holds “Z”"),
         ({}, {"columns": {"age": {"edges": [5, 5]}}}, "higher than the one before"),
+        (
+            dict.fromkeys(["age", "ward", "frail", "smoker", "discharged"], pl.lit(1)),
+            {"method": "woe"},
+            "No column",
+        ),
         ({}, {"items": 0}, "greater than or equal to 1"),
         (
             {},
