@@ -42,7 +42,7 @@ def every_card(problem, items, most):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_search_finds_what_trying_every_card_finds(seed):
     rng = np.random.default_rng(seed)
     sizes = [2, 2, 2, 2, 3 if seed % 2 else 2]

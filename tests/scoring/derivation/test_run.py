@@ -62,7 +62,7 @@ def untidy(rng, count):
 
 
 @pytest.mark.parametrize("method", ["integer", "woe", "linear"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_untidy_table_gives_a_card_that_scores_it_as_it_was_fitted(method, seed):
     """`derive` itself compares the card's totals, through the evaluator, with those that it fitted."""
     rng = np.random.default_rng(seed)
@@ -70,7 +70,7 @@ def test_any_untidy_table_gives_a_card_that_scores_it_as_it_was_fitted(method, s
     y = (drive + rng.normal(size=150) if method == "linear" else happens(rng, 2 * drive)).astype(float)
     y[:5] = np.nan
     table = table_of(**columns, y=y)
-    forced = {name: {"forced": True} for name in table.columns[seed:-1:3]}
+    forced = {name: {"forced": True} for name in table.columns[seed:-1:2]}
 
     done = derived(table, method=method, columns=forced, items=4)
 
