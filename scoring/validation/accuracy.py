@@ -70,9 +70,8 @@ def _sampled_ratio_se(scaled: Floats, events: Floats, n: Floats, cohort: Cohort)
         (sampling.event_weight * (1 - scaled), events, cohort.events),
         (sampling.other_weight * -scaled, n - events, len(cohort.y) - cohort.events),
     )
-    return (
-        max(sum(counts @ gaps**2 - (counts @ gaps) ** 2 / size for gaps, counts, size in classes), 0) ** 0.5
-    )
+    variance = sum(float(counts @ gaps**2 - (counts @ gaps) ** 2 / size) for gaps, counts, size in classes)
+    return max(variance, 0) ** 0.5
 
 
 def _smoothed(risk: Floats, events: Floats, n: Floats) -> Floats:
