@@ -23,7 +23,7 @@ KINDS = {
 
 
 def item_form(item: Plain) -> Plain:
-    form = item | {
+    form: Plain = item | {
         "kind": "worked_out" if "yes_if" in item else item["kind"],
         "unscored": item.get("scored") is False,
         "when": condition_form(item.get("when")),
@@ -60,7 +60,7 @@ def read_item(box: Box, taken: Iterable[str]) -> Plain:
     if not (label := box["label"].typed):
         raise Refused(_("Give the item a name."))
     kind = box["kind"].typed
-    item = {
+    item: Plain = {
         "key": box["key"].typed or fresh_name(label, taken),
         "label": label,
         "kind": "yes_no" if kind == "worked_out" else kind,
@@ -125,7 +125,7 @@ def _read_levels(rows: Box, scored: bool, *, special: bool = False) -> list[Plai
             continue
         codes.append(row["code"].typed or fresh_name(label, codes))
         withholds = special and bool(row["withholds"])
-        level = {"code": codes[-1], "label": label, "matches": row["matches"].lines}
+        level: Plain = {"code": codes[-1], "label": label, "matches": row["matches"].lines}
         level["points"] = row["points"].as_number(label) if scored and not withholds else None
         levels.append(level | {"withholds": withholds, "blank": bool(row["blank"])} if special else level)
     return levels
