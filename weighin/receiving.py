@@ -1,7 +1,8 @@
-"""Waitress keeps a large request in a temporary file. If that fails, it would drop the line with no word."""
+"""Two changes to how waitress takes requests in."""
 
 from contextlib import suppress
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
@@ -25,7 +26,14 @@ class _Nowhere(tuple):
 
 
 class Parser(HTTPRequestParser):
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        # A phone opens six connections for its first page. Left idle, a room's would use up the server's.
+        if self.path.startswith(settings.STATIC_URL):
+            self.headers["CONNECTION"] = "close"
+
     def received(self, data: bytes) -> int:
+        """A large body goes to a temporary file. On a full disk, waitress would hang up with no word."""
         try:
             return super().received(data)
         except OSError as error:

@@ -124,7 +124,7 @@ def commands(folder: Path) -> None:
 
 
 def requests() -> None:
-    stage = Stage(experts=0)
+    stage = Stage(experts=3)
     experts = reverse("voting:experts", args=[stage.checklist.pk])
     with site("--no-worker") as running:
 
@@ -140,7 +140,7 @@ def requests() -> None:
             )
 
         def flooding(browser: Browser):
-            replies = (browser.get("/static/weighin/mark.svg") for _ in range(2 * REQUESTS_A_MINUTE + 1))
+            replies = (browser.get("/healthz") for _ in range(2 * REQUESTS_A_MINUTE + 1))
             return next(reply for reply in replies if reply.status != 200)
 
         send("2,000 experts invited", 302, "", inviting(2000))

@@ -42,13 +42,20 @@ def main(experts: int, seconds: int) -> None:
         for seed in range(seconds):
             stage.analyse(data, seed)
         wait_for(Job.objects.filter(state=State.RUNNING).exists)
+        before = _cpu_seconds(running)
         _hold_room(stage, running.url, seconds)
+        show("share of a core that the web process used", (_cpu_seconds(running) - before) / seconds)
         show("analyses failed", Job.objects.filter(state=State.FAILED).count(), at_most=0)
         show("analyses still to do at the end", Job.objects.filter(state__in=UNFINISHED).count(), at_least=1)
 
 
 def _change() -> dict[str, int]:
     return {f"w#{random.choice(KEYS[1:])}": random.randint(1, 100), "at": time.time_ns() // 1_000_000}
+
+
+def _cpu_seconds(running) -> float:
+    threads = Path(f"/proc/{running.process.pid}/task").iterdir()
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
 def _cost(stage: Stage, running) -> None:
@@ -60,12 +67,10 @@ def _cost(stage: Stage, running) -> None:
 
         return run
 
-    def cpu() -> float:
-        threads = Path(f"/proc/{running.process.pid}/task").iterdir()
-        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e6 / _RUN
-
     paths = (stage.panel.own_url(0, "save"), f"/bare/{key}/", f"/dressed/{key}/")
-    save, bare, dressed = medians(*map(run_of, paths), repeats=11, clock=cpu)
+    save, bare, dressed = medians(
+        *map(run_of, paths), repeats=11, clock=lambda: 1000 * _cpu_seconds(running) / _RUN
+    )
     show("CPU of a save / the bare view", save / bare, at_most=2, note=f"{save:.2f} ms / {bare:.2f} ms")
     show("CPU of a save / that view through the site's middleware", save / dressed, note=f"{dressed:.2f} ms")
 

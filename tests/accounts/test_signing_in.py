@@ -126,7 +126,7 @@ def test_the_account_pages_that_a_stranger_can_open(db, client):
     assert {name for name in routes - {"None"} if client.get(reverse(name)).status_code == 200} == {
         "account_inactive", "account_login", "account_signup", "account_reset_password",
         "account_reset_password_done", "account_reset_password_from_key_done",
-        "socialaccount_login_cancelled",
+        "account_email_verification_sent", "socialaccount_login_cancelled",
     }  # fmt: skip
 
 

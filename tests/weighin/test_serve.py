@@ -8,7 +8,7 @@ from urllib.request import urlopen
 import pytest
 from django.db import connection
 
-from tests.sites import serving, wait_for
+from tests.sites import Browser, serving, wait_for
 from tests.store.facts import ARCHIVE
 from tests.support import program, run_weighin
 from weighin.commands import serve
@@ -27,7 +27,9 @@ def test_the_life_of_a_site(tmp_path):
     env = {"WEIGHIN_DATA_DIR": str(tmp_path)}
     with serving(env=env) as site:
         assert site.url.startswith("http://127.0.0.1:")
-        assert urlopen(f"{site.url}/healthz").status == 200
+        browser = Browser(site.url)
+        for path, is_kept in (("/healthz", True), ("/static/weighin/mark.svg", False)):
+            assert (browser.get(path).status, bool(browser.connection.sock)) == (200, is_kept)
         assert b"first admin" in urlopen(site.printed().partition("one-time link: ")[2].split()[0]).read()
         assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0
         assert (
