@@ -12,6 +12,8 @@ from scoring.derivation.plan import Plan
 from scoring.derivation.survey import Survey, banding_sample
 from scoring.derivation.terms import Sample, Term, band_column
 from scoring.numbers import Floats
+from scoring.stats.intervals import around
+from scoring.stats.logistic import fit_logistic, with_intercept
 from scoring.stats.ranking import auc
 from scoring.validation.study import Progress
 
@@ -72,6 +74,14 @@ def hold_out(surveyed: Survey, final: Fitted, plan: Plan, progress: Progress) ->
         others[:, fold[compared] == each] = [model.predict(rows, len(rows)) for model in models]
     figures = [accuracy(each, outcome[compared], plan) for each in others]
     return HeldOut(folds, predictions, dict(zip(sizes, figures, strict=False)), figures[len(sizes) :])
+
+
+def overconfidence(log_odds: Floats, outcome: Floats) -> float | None:
+    """The held-out calibration slope, if it shows that the risks are clearly too extreme."""
+    every = slice(None, None, len(outcome) // PLENTY + 1)
+    fitted = fit_logistic(with_intercept(log_odds[every]), outcome[every], np.ones(len(outcome[every])))
+    slope = float(fitted.coef[1])
+    return slope if slope < 0.85 and around(slope, fitted.se[1])[1] < 1 else None
 
 
 def accuracy(predictions: Floats, outcome: Floats, plan: Plan) -> float:

@@ -14,6 +14,7 @@ from scoring.validation.document import count, counted, fixed, listed, with_inte
 from scoring.validation.study import Result
 
 CASES_PER_ITEM = 10
+CURE = "Try fewer items, or recalibrate the card on new cases."
 _HOW = {
     "integer": "a search for small whole points",
     "woe": "logistic regression on weights of evidence",
@@ -107,6 +108,11 @@ def cautions(model: Model, surveyed: Survey, result: Result) -> list[str]:
         )
     if not result["beats_guessing"]:
         found.append("On cases that it was not built from, the card did not clearly beat guessing.")
+    elif result.get("too_extreme"):
+        found.append(
+            "On cases that it was not built from, its high risks were too high and its low ones too low "
+            f"(calibration slope {fixed(result['too_extreme'])}). {CURE}"
+        )
     return found
 
 

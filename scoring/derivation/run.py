@@ -13,7 +13,7 @@ from scoring.derivation import notes
 from scoring.derivation.binary import sampling_shift
 from scoring.derivation.cards import items_of, label_of, title_of
 from scoring.derivation.errors import against_guessing, error_figures
-from scoring.derivation.holdout import HeldOut, fit, hold_out
+from scoring.derivation.holdout import HeldOut, fit, hold_out, overconfidence
 from scoring.derivation.model import Fitted, Model
 from scoring.derivation.plan import Plan
 from scoring.derivation.robust import COVERAGE, prediction_interval
@@ -153,6 +153,9 @@ def _result(surveyed: Survey, fitted: Fitted, held: HeldOut, plan: Plan) -> Resu
     else:
         area = auc(held.predictions, outcome)
         result |= {"events": int(outcome.sum()), "accuracy": area.value, "auc_ci": area.interval}
+        result["too_extreme"] = (
+            overconfidence(held.predictions, outcome) if plan.settings.gives_risks else None
+        )
         result["beats_guessing"] = area.interval[0] > 0.5
     return result | {
         "cautions": notes.cautions(model, surveyed, result),

@@ -137,3 +137,12 @@ def test_a_large_table_is_searched_on_a_sample_and_fitted_on_all():
 def test_what_cannot_work_is_refused_with_its_cause(change, plan, message):
     with pytest.raises(BadInput, match=message):
         derived(read_table(patients().with_columns(**change)), **plan)
+
+
+def test_risks_that_are_too_extreme_on_held_out_cases_are_warned_of():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(12, 400))
+    table = table_of(**{f"x{n}": own for n, own in enumerate(x)}, y=happens(rng, x[0]))
+
+    assert "high risks were too high" in derived(table, method="woe").card.evidence.summary
+    assert derived(table, method="woe", items=1).result["cautions"] == []
