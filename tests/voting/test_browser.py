@@ -5,17 +5,12 @@ import re
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from tests.browsing import check_page
+from tests.browsing import check_page, follow, press
 from tests.voting.panel import KEYS, by_key
 from voting.links import invitation_link
 from voting.models import Ballot, Round
 
 LABELS = ("Has an analysis plan", "Started late", "Sites", "Participants", "Extra arms")
-expect.set_options(timeout=20_000)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def question(page, label):
@@ -49,7 +44,7 @@ def test_a_live_session_of_two_rounds_with_five_phones_and_a_projector(visit, ch
     expect(projector.get_by_text("5 waiting")).to_be_visible()
     check_page(projector, "room-lobby")
     press(projector, "Admit all")
-    projector.get_by_role("link", name="Start a new vote").click()
+    follow(projector, "Start a new vote")
     projector.get_by_label("Item ratings").check()
     expect(projector.get_by_label("Scale")).to_be_visible()
     check_page(projector, "new-round")

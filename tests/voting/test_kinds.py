@@ -14,6 +14,7 @@ from scoring.validation.memory import remember
 from scoring.validation.study import Study
 from tests.voting.panel import by_key, fields
 from voting.models import Round
+from voting.rounds.closing import propose_from_round
 from voting.rounds.review import send_back
 
 
@@ -84,6 +85,16 @@ def test_written_and_generated_cases_give_the_edges_that_the_panel_used(chair, p
     assert (proposal.card.slots, proposal.parent) == (scorecard.card.slots, scorecard)
     panel.again()
     assert "otal" not in phone.get(panel.own_url(0)).text.partition("<main")[2]
+
+
+def test_cut_offs_on_a_proposal_descend_from_it(panel):
+    panel.open()
+    panel.close([(100, 20, 40, 30, 10)] * 3)
+    voted = propose_from_round(round_=panel.round, by=panel.admin)
+    panel.open("cutoffs", source=voted, rules={"bands": ["Fine", "Worrying"], "generated": 4})
+    panel.close([{each.key: int(each.total >= 50) for each in panel.sheet.examples}] * 3)
+
+    assert propose_from_round(round_=panel.round, by=panel.admin).parent == voted
 
 
 def test_a_second_look_moves_only_its_items_and_remembers_the_cases_shown(phone, panel, scorecard):

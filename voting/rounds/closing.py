@@ -93,12 +93,11 @@ def propose_from_round(*, round_: Round, by: Actor, method: str = "") -> Scoreca
             what=_("A card was proposed from the %(new)s of the ballots, not the %(old)s.") % names,
             reason=_("Chosen after the results were seen."),
         )
-    parent = round_.source if round_.source and round_.source.version else None
     return propose_card(
         checklist_id=round_.checklist_id,
         card=card,
         by=by,
-        parent=parent,
+        parent=round_.source,
         source_path=round_.get_absolute_url(),
     )
 
