@@ -131,7 +131,10 @@ def _compare_with(previous: Round, result: Result, ballots: Sequence[Counted]) -
     if sheet.rows == "items":
         result.stability = freeze(stability(_thawed(sheet, previous.result), _thawed(sheet, result)))
     if not previous.imported:
-        here, earlier = {ballot.who for ballot in ballots}, counted_ballots(previous)
+        here = {ballot.who for ballot in ballots}
+        voted = set(previous.ballots.counted().values_list("expert", flat=True))
+        # With no drop-out only the head count is used, so the earlier ballots need not be read.
+        earlier = counted_ballots(previous) if voted - here else [b for b in ballots if b.who in voted]
         stayed, left = ([b.voice for b in earlier if (b.who in here) == stays] for stays in (True, False))
         result.dropouts = freeze(dropouts(stayed, left, sheet.seed))
 
