@@ -11,10 +11,10 @@ from django.utils.translation import get_language
 
 from checklists.templatetags.figures import points
 from scoring.card import Item, Numeric, PerUnit, Ranges, Text, YesNo
-from scoring.card.wording import answer_rows, describe, per_unit_rule, precision, range_labels
+from scoring.card.wording import answer_rows, per_unit_rule, precision, range_labels, yes_rule
 from scoring.cases.answers import find_option
 from scoring.program import Program
-from scoring.program.fields import special_field, unit_field
+from scoring.program.fields import picks_field, special_field, unit_field
 
 # Keeps an item called "reference" apart from the form's own fields.
 PREFIX = "a:"
@@ -87,14 +87,14 @@ def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeStri
             kind=_kind(item),
             name=PREFIX + item.key,
             value=typed.get(item.key, ""),
-            picks_name=PREFIX + _picked_in(item),
-            picks=_picks(item, items, typed.get(_picked_in(item)), blind),
+            picks_name=PREFIX + picks_field(item),
+            picks=_picks(item, items, typed.get(picks_field(item)), blind),
             units_name=PREFIX + unit_field(item.key),
             units=_units(item, typed.get(unit_field(item.key))),
             rule="" if blind else _rule(item, items),
             scale=[] if blind else _scale(item),
             keypad=_keypad(item),
-            is_optional=item.key not in needed or (isinstance(item, Text) and item.optional),
+            is_optional=item.key not in needed or item.is_optional,
         )
         for position, item in enumerate(program.card.items)
     ]
@@ -105,10 +105,6 @@ def _kind(item: Item) -> str:
     if not item.is_asked:
         return "derived"
     return "number" if isinstance(item, Numeric) else "text" if isinstance(item, Text) else "pick"
-
-
-def _picked_in(item: Item) -> str:
-    return special_field(item.key) if isinstance(item, Numeric) else item.key
 
 
 def _picks(item: Item, items: Mapping[str, Item], picked: str | None, blind: bool) -> list[Pick]:
@@ -126,11 +122,7 @@ def _units(item: Item, picked: str | None) -> list[Pick]:
 
 
 def _rule(item: Item, items: Mapping[str, Item]) -> str:
-    if isinstance(item, PerUnit):
-        return per_unit_rule(item)
-    return (
-        Truncator(describe(item.yes_if, items)).chars(300) if isinstance(item, YesNo) and item.yes_if else ""
-    )
+    return per_unit_rule(item) if isinstance(item, PerUnit) else Truncator(yes_rule(item, items)).chars(300)
 
 
 def _scale(item: Item) -> list[tuple[str, str]]:

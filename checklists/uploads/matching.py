@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 from django.utils.translation import gettext as _
 
-from scoring.card import Numeric
 from scoring.cases.columns import read_columns
 from scoring.cases.matching import (
     Matching,
@@ -120,7 +119,7 @@ class MatchingForm:
 
     def _row(self, box: Field, column: str, named: Matching, start: Matching, unknown: dict[str, int]) -> Row:
         item, found = box.item, named.columns[box.name]
-        units = item.units if isinstance(item, Numeric) and item.unit and box.role == "answer" else ()
+        units = item.named_units if box.role == "answer" else ()
         # The names of these controls include the column, so a choice made for another column is dropped.
         control = _control(box.name, column, "unit")
         remembered = start.units.get(box.name) if found == start.columns.get(box.name) else None

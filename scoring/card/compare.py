@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from scoring.card.items import Item, Numeric, Text, YesNo
+from scoring.card.items import Item, Numeric
 from scoring.card.model import Card
-from scoring.card.wording import answer_rows, describe, range_labels
+from scoring.card.wording import answer_rows, conversion, describe, range_labels, yes_rule
 from scoring.numbers import show
 
 ABOUT = {
@@ -94,9 +94,9 @@ def item_notes(item: Item, items: Mapping[str, Item]) -> Iterator[tuple[str, str
     """The rules of an item other than its points."""
     if item.when:
         yield "Asked only if", describe(item.when, items)
-    if isinstance(item, YesNo) and item.yes_if:
-        yield "Yes if", describe(item.yes_if, items)
-    if isinstance(item, Text) and item.optional:
+    if rule := yes_rule(item, items):
+        yield "Yes if", rule
+    if item.is_optional:
         yield "Left blank", "nothing is found in it"
     if isinstance(item, Numeric):
         if item.valid:
@@ -106,15 +106,7 @@ def item_notes(item: Item, items: Mapping[str, Item]) -> Iterator[tuple[str, str
         if item.whole:
             yield "Takes", "whole numbers"
         for other in item.other_units:
-            value = (
-                f"(value {'−' if other.offset < 0 else '+'} {show(abs(other.offset))})"
-                if other.offset
-                else "value"
-            )
-            factors = [
-                f" {sign} {show(by)}" for sign, by in (("×", other.times), ("÷", other.over)) if by != 1
-            ]
-            yield f"From {other.unit}", value + "".join(factors)
+            yield f"From {other.unit}", conversion("value", other)
     yield from (("A blank in a table", f"counts as {each.label}") for each in item.special if each.blank)
 
 

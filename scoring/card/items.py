@@ -93,6 +93,21 @@ class BaseItem(Part):
         return True
 
     @property
+    def is_optional(self) -> bool:
+        """Whether a blank counts as an answer."""
+        return False
+
+    @property
+    def earns_one_level(self) -> bool:
+        """Whether each case earns exactly one of its slots, so that moving them all changes no gap."""
+        return False
+
+    @property
+    def named_units(self) -> tuple[str, ...]:
+        """The units that an answer may be given in, its own first. Empty if it names none."""
+        return ()
+
+    @property
     def options(self) -> tuple[Option, ...]:
         """The answers to pick from, special ones last."""
         return tuple(Option(each.code, each.label, each.matches) for each in self.special)
@@ -109,6 +124,10 @@ class BaseItem(Part):
     @property
     def counted_special(self) -> tuple[Special, ...]:
         return tuple(each for each in self.special if not each.withholds)
+
+    @property
+    def withholding_codes(self) -> tuple[str, ...]:
+        return tuple(each.code for each in self.special if each.withholds)
 
     @property
     def slots(self) -> list[float | None]:
@@ -186,6 +205,10 @@ class Choice(BaseItem):
     scored: bool = True
 
     @property
+    def earns_one_level(self) -> bool:
+        return self.scored and not self.when
+
+    @property
     def options(self) -> tuple[Option, ...]:
         return (*(Option(each.code, each.label, each.matches) for each in self.levels), *super().options)
 
@@ -215,6 +238,10 @@ class Numeric(BaseItem):
     def units(self) -> tuple[str, ...]:
         return (self.unit, *(other.unit for other in self.other_units))
 
+    @property
+    def named_units(self) -> tuple[str, ...]:
+        return self.units if self.unit else ()
+
     @model_validator(mode="after")
     def _check_number(self) -> Self:
         if self.valid and self.valid[0] >= self.valid[1]:
@@ -236,6 +263,10 @@ class Ranges(Numeric):
     @property
     def rules(self) -> tuple[Condition, ...]:
         return tuple(variant.when for variant in self.variants)
+
+    @property
+    def earns_one_level(self) -> bool:
+        return not self.when
 
     @property
     def scales(self) -> list[tuple[Condition | None, tuple[Range, ...]]]:
@@ -293,6 +324,10 @@ class Text(BaseItem):
     kind: Literal["text"]
     # A blank then counts as a text in which nothing is found.
     optional: bool = False
+
+    @property
+    def is_optional(self) -> bool:
+        return self.optional
 
     @model_validator(mode="after")
     def _check(self) -> Self:

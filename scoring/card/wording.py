@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from scoring.card.base import Edged
 from scoring.card.conditions import Condition
-from scoring.card.items import Choice, Item, Numeric, PerUnit, Ranges, YesNo
+from scoring.card.items import Choice, Item, Numeric, OtherUnit, PerUnit, Ranges, YesNo
 from scoring.card.model import Band, Card
-from scoring.numbers import show
+from scoring.numbers import PLACES, show
 
 _SIGNS = {">": "over {}", ">=": "{} or more", "<": "under {}", "<=": "{} or less"}
 
@@ -83,6 +83,19 @@ def describe(condition: Condition, items: Mapping[str, Item]) -> str:
         case _:
             test = "has a mail address at: " + ", ".join(condition.mail_domains)
     return f"{item.label} {test}"
+
+
+def yes_rule(item: Item, items: Mapping[str, Item]) -> str:
+    """When an item that is worked out from other answers is Yes. Empty for one that is asked."""
+    return describe(item.yes_if, items) if isinstance(item, YesNo) and item.yes_if else ""
+
+
+def conversion(value: str, other: OtherUnit, places: int = PLACES) -> str:
+    """How to turn a value in another unit into the item's own, such as "(°F − 32) × 5 ÷ 9"."""
+    if other.offset:
+        value = f"({value} {'−' if other.offset < 0 else '+'} {show(abs(other.offset))})"
+    factors = (("×", other.times), ("÷", other.over))
+    return value + "".join(f" {sign} {show(by, places)}" for sign, by in factors if by != 1)
 
 
 def per_unit_rule(item: PerUnit) -> str:

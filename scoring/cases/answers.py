@@ -2,13 +2,16 @@
 
 import functools
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 from scoring.card import Item, Numeric, Option, Text, YesNo
 from scoring.card.base import fold
 from scoring.errors import BadInput
 from scoring.numbers import read_number, show
-from scoring.program.fields import special_field, unit_field
+from scoring.program.fields import UNREAD, Field, special_field, unit_field
+
+# The values that one text gives to fields, and why it cannot be read.
+Meaning: TypeAlias = tuple[dict[str, Any], str | None]
 
 MOST_TEXT = 100_000
 
@@ -16,6 +19,20 @@ _YES_NO = {
     **dict.fromkeys(["y", "true", "t", "1", "checked"], "yes"),
     **dict.fromkeys(["n", "false", "f", "0", "unchecked"], "no"),
 }
+
+
+def meaning_of(box: Field, text: str) -> Meaning:
+    """What a form's box or a table's cell says. One that cannot be read is marked so, never left blank."""
+    try:
+        if not text:
+            return {}, None
+        if box.role == "answer":
+            return read_answer(box.item, text), None
+        if (position := find_option(box.options, text)) is not None:
+            return {box.name: position}, None
+        raise BadInput(f"“{text[:40]}” is not one of: {', '.join(option.code for option in box.options)}.")
+    except BadInput as error:
+        return {box.name: UNREAD[box.kind]}, str(error)
 
 
 def read_answer(item: Item, text: str) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from scoring.card.model import keys_read
 from scoring.cases.answers import explain_number
 from scoring.program import BLANK, Program
 from scoring.program.evaluate import Run
-from scoring.program.fields import special_field, unit_field
+from scoring.program.fields import special_given, unit_field
 
 # A row with several problems is counted under the first of these.
 REASONS = {
@@ -68,16 +68,9 @@ def _needed(program: Program, run: Run, count: int) -> dict[str, Mask]:
     return needed
 
 
-def _special(item: Item, run: Run) -> Any:
-    """The position of the special answer given, or a negative number."""
-    if isinstance(item, Numeric):
-        return run.answers.get(special_field(item.key), BLANK)
-    return run.answers[item.key] - (len(item.options) - len(item.special))
-
-
 def _is_blank(item: Item, run: Run) -> Mask:
     if isinstance(item, Numeric):
-        return np.isnan(run.answers[item.key]) & (_special(item, run) < 0)
+        return np.isnan(run.answers[item.key]) & (special_given(item, run.answers) < 0)
     if isinstance(item, Text):
         return (run.answers[item.key] == "") & (not item.optional)
     return run.answers[item.key] == BLANK
@@ -89,7 +82,7 @@ def _faults(item: Item, run: Run, errors: pl.Series | None, open_: Mask) -> Iter
         mask = open_ & errors.is_not_null().to_numpy()
         yield "unreadable", mask, errors.filter(mask)
     for position, special in enumerate(item.special):
-        chosen = _special(item, run) == position
+        chosen = special_given(item, run.answers) == position
         if isinstance(item, Numeric):
             both = open_ & chosen & ~np.isnan(run.answers[item.key])
             yield "unreadable", both, f"Give either a number or “{special.label}”, not both."

@@ -9,12 +9,12 @@ import numpy as np
 
 from scoring.card import Band, Flag, Item, Numeric, Text
 from scoring.card.model import keys_read
-from scoring.cases.answers import explain_number, find_option, read_answer
+from scoring.cases.answers import explain_number, meaning_of
 from scoring.errors import BadInput
 from scoring.numbers import PLACES
-from scoring.program import UNREADABLE, Program, text
+from scoring.program import Program, text
 from scoring.program.evaluate import Run
-from scoring.program.fields import BLANKS, DTYPES, special_field, unit_field
+from scoring.program.fields import BLANKS, DTYPES, special_given, unit_field
 
 
 @dataclasses.dataclass(frozen=True)
@@ -97,18 +97,10 @@ def read_case(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any
     for name in sorted(typed, key=lambda name: program.fields[name].role == "answer"):
         field = program.fields[name]
         given = "" if typed[name] is None else str(typed[name]).strip()
-        if not given:
-            continue
-        try:
-            if field.role == "answer":
-                values |= read_answer(field.item, given)
-            elif (position := find_option(field.options, given)) is not None:
-                values[name] = position
-            else:
-                raise BadInput(f"“{given[:40]}” is not one of: {', '.join(o.code for o in field.options)}.")
-        except BadInput as error:
-            problems[field.item.key] = str(error)
-            values[name] = {"choice": UNREADABLE, "number": math.inf, "text": ""}[field.kind]
+        fields, problem = meaning_of(field, given)
+        values |= fields
+        if problem:
+            problems[field.item.key] = problem
     # Scalars run through the evaluator several times faster than arrays of one.
     arrays = {
         name: np.array(values[name], dtype=object)
@@ -119,20 +111,13 @@ def read_case(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any
     return arrays, problems
 
 
-def _special(item: Item, run: Run) -> int:
-    """The position of the special answer given, or a negative number."""
-    if isinstance(item, Numeric):
-        return int(run.answers.get(special_field(item.key), -1))
-    return int(run.answers[item.key]) - (len(item.options) - len(item.special))
-
-
 def _withholds(item: Item, run: Run) -> bool:
-    return (position := _special(item, run)) >= 0 and item.special[position].withholds
+    return (position := special_given(item, run.answers)) >= 0 and item.special[position].withholds
 
 
 def _is_answered(item: Item, run: Run) -> bool:
     if isinstance(item, Numeric):
-        return bool(run[f"has:{item.key}"]) or _special(item, run) >= 0
+        return bool(run[f"has:{item.key}"] or special_given(item, run.answers) >= 0)
     if isinstance(item, Text):
         return item.optional or bool(run.answers[item.key] != "")
     return bool(run.answers[item.key] >= 0)
@@ -141,7 +126,7 @@ def _is_answered(item: Item, run: Run) -> bool:
 def _fault(item: Item, run: Run) -> str | None:
     if not isinstance(item, Numeric) or math.isnan(run.answers[item.key]) or run[f"has:{item.key}"]:
         return None
-    if (position := _special(item, run)) >= 0:
+    if (position := special_given(item, run.answers)) >= 0:
         return f"Give either a number or “{item.special[position].label}”, not both."
     unit = max(0, int(run.answers.get(unit_field(item.key), 0)))
     return explain_number(item, float(run.answers[item.key]), unit)

@@ -52,14 +52,15 @@ def _refuse_unit_row(program: Program, table: Table, matching: Matching) -> None
     """Passing over such a row would score the numbers below it in the wrong unit."""
     for key, column in matching.columns.items():
         item = program.card.by_key.get(key)
-        if column and len(table) and isinstance(item, Numeric):
-            cell = name_key(table.raw[column][0] or "").strip("()[]°")
-            for unit in item.units:
-                if unit and cell == name_key(unit).strip("°") and unit != matching.units.get(key, item.unit):
-                    raise BadInput(
-                        f"{table.where(0, column)}: this is a unit, not an answer. "
-                        f"Remove the row, and call the column “{key} ({unit})”."
-                    )
+        if not (column and len(table) and isinstance(item, Numeric)):
+            continue
+        cell = name_key(table.raw[column][0] or "").strip("()[]°")
+        for unit in item.named_units:
+            if cell == name_key(unit).strip("°") and unit != matching.units.get(key, item.unit):
+                raise BadInput(
+                    f"{table.where(0, column)}: this is a unit, not an answer. "
+                    f"Remove the row, and call the column “{key} ({unit})”."
+                )
 
 
 def score_table(program: Program, table: Table, matching: Matching | None = None) -> pl.DataFrame:

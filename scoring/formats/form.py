@@ -8,7 +8,7 @@ from scoring.errors import BadInput
 from scoring.formats.edition import ADAPTED, edition, origin
 from scoring.numbers import show
 from scoring.program import Program
-from scoring.program.fields import Field, fields_of, special_field
+from scoring.program.fields import Field, fields_of, picks_field, special_field
 from scoring.program.tree import Chosen, Compare, Const, Filled, Node, Not, Ref, all_of, any_of
 
 
@@ -128,7 +128,7 @@ def option_points(item: Item) -> dict[str, float]:
 def needed_keys(program: Program) -> set[str]:
     """The items that a total waits for, where they apply."""
     items = (item for group in program.groups for item in group.items)
-    return {item.key for item in items if item.is_asked and not (isinstance(item, Text) and item.optional)}
+    return {item.key for item in items if item.is_asked and not item.is_optional}
 
 
 def required_fields(program: Program) -> set[str]:
@@ -165,9 +165,8 @@ def form_steps(program: Program) -> dict[str, Node]:
             continue
         applies = Ref(f"applies:{item.key}") if item.when else None
         steps[f"wrong:{item.key}"] = all_of(applies, _unreadable(item))
-        if codes := tuple(each.code for each in item.special if each.withholds):
-            name = special_field(item.key) if isinstance(item, Numeric) else item.key
-            steps[f"withheld:{item.key}"] = all_of(applies, Chosen(name, codes))
+        if codes := item.withholding_codes:
+            steps[f"withheld:{item.key}"] = all_of(applies, Chosen(picks_field(item), codes))
     for position in range(len(program.card.bands)):
         steps[f"in_band:{position}"] = all_of(Ref("complete"), Compare("=", Ref("band"), Const(position)))
     return steps

@@ -13,7 +13,7 @@ from scoring.errors import BadInput
 from scoring.numbers import round_half_away, show
 from scoring.program import Program
 from scoring.program.evaluate import Run
-from scoring.program.fields import Answers, special_field
+from scoring.program.fields import Answers, special_given
 from scoring.program.groups import Group
 
 MOST_EXAMPLES = 100
@@ -98,18 +98,11 @@ def _ordinary_cases(program: Program, group: Group) -> tuple[Answers, Any]:
         }
         given[item.key] = fields | {item.key: values}
     run = program.run(cases := group.cases(given))
-    ordinary = np.all([_special(item, run) < 0 for item in group.items if item.is_asked], axis=0)
-    points = sum(run[f"points:{item.key}"] for item in group.scored)
-    return {name: values[ordinary] for name, values in cases.items()}, np.asarray(points)[ordinary]
-
-
-def _special(item: Item, run: Run) -> Any:
-    """For each case, the position of its special answer, or a negative number."""
-    if not item.special:
-        return np.full(len(run.answers[item.key]), -1)
-    if isinstance(item, Numeric):
-        return run.answers[special_field(item.key)]
-    return run.answers[item.key] - (len(item.options) - len(item.special))
+    points = np.asarray(sum(run[f"points:{item.key}"] for item in group.scored))
+    ordinary = np.ones(len(points), dtype=bool)
+    for item in group.items:
+        ordinary &= special_given(item, cases) < 0
+    return {name: values[ordinary] for name, values in cases.items()}, points[ordinary]
 
 
 def _lines(program: Program, run: Run, *, generated: bool) -> tuple[tuple[str, str], ...]:
@@ -153,7 +146,7 @@ def _answer(item: Item, run: Run) -> str:
     given = run.answers[item.key][0]
     if isinstance(item, Text):
         return given
-    if (special := _special(item, run)[0]) >= 0:
+    if item.special and (special := special_given(item, run.answers)[0]) >= 0:
         return item.special[special].label
     if not isinstance(item, Numeric):
         return item.options[given].label if given >= 0 else ""

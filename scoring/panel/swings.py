@@ -135,8 +135,8 @@ class _Levels:
         totals = group.amounts @ points
         low, span = totals.min(), np.ptp(totals)
         self.of_case = np.round((totals - low) / span, PLACES)
-        # Exactly one level of such an item counts, so its lowest can be zero.
-        lone = len(group.scored) == 1 and isinstance(self.first, Choice | Ranges) and not self.first.when
+        # The lowest level of such an item can be zero.
+        lone = len(group.scored) == 1 and self.first.earns_one_level
         self.floor = 0.0 if lone else low / span
         self.unit = (points - low) / span + self.floor
 

@@ -19,6 +19,7 @@ BLANK = -1
 UNREADABLE = -2
 DTYPES: dict[str, Any] = {"choice": np.int16, "number": np.float64, "text": object}
 BLANKS = {"choice": BLANK, "number": np.nan, "text": ""}
+UNREAD = {"choice": UNREADABLE, "number": np.inf, "text": ""}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,18 @@ def unit_field(key: str) -> str:
 def special_field(key: str) -> str:
     """The name of the field that holds a special answer in place of a number."""
     return f"{key}#special"
+
+
+def picks_field(item: Item) -> str:
+    """The name of the field that holds the answer picked from an item's `options`."""
+    return special_field(item.key) if isinstance(item, Numeric) else item.key
+
+
+def special_given(item: Item, answers: Answers) -> Any:
+    """For each case, the position in `item.special` of its answer, or a negative number."""
+    if not item.special:
+        return BLANK
+    return answers[picks_field(item)] - (len(item.options) - len(item.special))
 
 
 def fields_of(item: Item) -> list[Field]:

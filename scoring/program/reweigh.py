@@ -100,8 +100,7 @@ def whole_points(group: Group, points: Floats, span: int) -> Floats:
     first = 0
     for item in group.scored:
         own = slice(first, first := first + len(item.slots))
-        # Exactly one level of such an item counts, so moving all of them together changes no difference.
-        if isinstance(item, Choice | Ranges) and not item.when:
+        if item.earns_one_level:
             points[own] -= points[own][group.amounts[:, own].any(axis=0)].min()
     exact = points * span / np.ptp(group.amounts @ points)
     whole = round_half_away(np.round(exact, PLACES))

@@ -18,7 +18,7 @@ MOST_COMBINATIONS = 300_000
 
 def samples(item: Item, tests: Sequence[Condition]) -> dict[str, NDArray[Any]]:
     """Field name -> one value per sample. `tests` are the conditions that read this item."""
-    withheld = {each.code for each in item.special if each.withholds}
+    withheld = item.withholding_codes
     picks = [position for position, option in enumerate(item.options) if option.code not in withheld]
     if isinstance(item, Text):
         return {item.key: np.array(_texts(item, tests), dtype=object)}

@@ -19,7 +19,7 @@ from scoring.card.base import Edged
 from scoring.card.model import keys_read
 from scoring.numbers import PLACES
 from scoring.program import text
-from scoring.program.fields import fields_of, special_field, unit_field
+from scoring.program.fields import fields_of, picks_field, special_field, unit_field
 from scoring.program.tree import (
     Cases,
     Chosen,
@@ -110,8 +110,7 @@ class Steps:
             yes = Ref(f"yes:{item.key}")
             no = all_of(self.applies(item), Ref(f"done:{item.key}"), Not(yes))
             return any_of(*(yes if code == "yes" else no for code in codes))
-        field = special_field(item.key) if isinstance(item, Numeric) else item.key
-        return all_of(self.applies(item), Chosen(field, tuple(codes)))
+        return all_of(self.applies(item), Chosen(picks_field(item), tuple(codes)))
 
     def _add_item(self, item: Item) -> None:
         if item.when:
@@ -135,8 +134,7 @@ class Steps:
     def _answered(self, item: Item) -> Node:
         if isinstance(item, Text):
             return any_of(Filled(item.key), Not(Filled(item.key)) if item.optional else None)
-        withheld = {each.code for each in item.special if each.withholds}
-        codes = tuple(option.code for option in item.options if option.code not in withheld)
+        codes = tuple(option.code for option in item.options if option.code not in item.withholding_codes)
         if not isinstance(item, Numeric):
             return Chosen(item.key, codes)
         special = all_of(Not(Filled(item.key)), Chosen(special_field(item.key), codes)) if codes else None

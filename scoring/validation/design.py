@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.card import Choice, Item, PerUnit, Ranges
+from scoring.card import Item, PerUnit
 from scoring.numbers import Floats
 from scoring.program import Answers, Program
 from scoring.stats.logistic import Fit, fit_logistic, predict, slices
@@ -77,7 +77,7 @@ class Design:
         for item in (item for item in program.card.items if item.is_scored):
             own = slice(first, first := first + len(item.slots))
             reference = None
-            if isinstance(item, Choice | Ranges) and not item.when:
+            if item.earns_one_level:
                 reference = own.start + int(self.cases_in_slot[own].argmax())
             slots = [slot for slot in range(own.start, own.stop) if slot != reference]
             columns = slice(1 + len(kept), 1 + len(kept) + len(slots))

@@ -13,7 +13,7 @@ from scoring.formats.names import identifiers
 from scoring.formats.plan import Plan
 from scoring.formats.printer import Printer, search_pattern
 from scoring.program import Program, compile_card, tree
-from scoring.program.fields import Field, fields_of, special_field
+from scoring.program.fields import Field, fields_of, picks_field
 
 Json = dict[str, Any]
 
@@ -234,7 +234,7 @@ def _enable_when(condition: Condition, items: dict[str, Item], url: str) -> Json
             return None
         if condition.all_ and len(part.is_) > 1:
             return None
-        name = special_field(item.key) if isinstance(item, Numeric) else item.key
+        name = picks_field(item)
         picked = [option for option in item.options if option.code in part.is_]
         tests += [{"question": name, "operator": "=", "answerCoding": coding(url, each)} for each in picked]
     return {"enableWhen": tests, "enableBehavior": "all" if condition.all_ else "any"}

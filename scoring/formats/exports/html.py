@@ -8,8 +8,8 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from scoring.card import Card, Item, Numeric, Ranges, YesNo
-from scoring.card.wording import answer_rows, band_tone, describe
+from scoring.card import Card, Item, Numeric, Ranges
+from scoring.card.wording import answer_rows, band_tone, yes_rule
 from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition
 from scoring.formats.plan import Plan
@@ -132,8 +132,8 @@ def _item(item: Item, position: int, items: dict[str, Item]) -> str:
     parts = [f'<legend><span>{escape(item.label)}</span><span class="chip earned" hidden></span></legend>']
     if item.help:
         parts.append(_tag("p", item.help, "hint"))
-    if isinstance(item, YesNo) and item.yes_if:
-        parts.append(_tag("p", f"Yes if {describe(item.yes_if, items)}.", "hint"))
+    if rule := yes_rule(item, items):
+        parts.append(_tag("p", f"Yes if {rule}.", "hint"))
     parts += [_field(field, position) for field in fields_of(item)]
     if isinstance(item, Numeric):
         problem = f"{form.number_hint(item)} is needed, with no thousands separator."

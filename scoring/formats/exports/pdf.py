@@ -4,9 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scoring.card import Card, Item, Numeric, PerUnit, Range, Ranges, YesNo
-from scoring.card.items import OtherUnit
-from scoring.card.wording import band_tone, describe, per_unit_rule, precision, range_labels
+from scoring.card import Card, Item, Numeric, PerUnit, Range, Ranges
+from scoring.card.wording import (
+    band_tone,
+    conversion,
+    describe,
+    per_unit_rule,
+    precision,
+    range_labels,
+    yes_rule,
+)
 from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition, version_name
 from scoring.numbers import show, show_percent
@@ -50,10 +57,10 @@ def _item(item: Item, items: Mapping[str, Item]) -> dict[str, Any]:
     notes = [item.help]
     if item.when:
         notes.append(f"Only if {describe(item.when, items)}; otherwise skip it")
-    if isinstance(item, YesNo) and item.yes_if:
-        notes.append(f"Yes if {describe(item.yes_if, items)}")
+    if rule := yes_rule(item, items):
+        notes.append(f"Yes if {rule}")
     if isinstance(item, Numeric):
-        notes += [_conversion(item, other) for other in item.other_units]
+        notes += [f"{item.unit} = {conversion(other.unit, other, 15)}" for other in item.other_units]
     points = form.option_points(item)
     picks = [
         [option.label, _signed(points[option.code]) if option.code in points else ""]
@@ -93,14 +100,6 @@ def _ranges(item: Ranges, levels: Sequence[Range]) -> list[list[str]]:
         [f"{level.label} ({covered.lower()})" if level.label else covered, _signed(level.points or 0)]
         for level, covered in zip(levels, range_labels(levels, decimals=precision(item)), strict=True)
     ]
-
-
-def _conversion(item: Numeric, other: OtherUnit) -> str:
-    value = other.unit
-    if other.offset:
-        value = f"({value} {'+' if other.offset > 0 else '−'} {show(abs(other.offset))})"
-    steps = [f" {sign} {show(by, 15)}" for sign, by in (("×", other.times), ("÷", other.over)) if by != 1]
-    return f"{item.unit} = {value}{''.join(steps)}"
 
 
 def _adding(program: Program) -> str:

@@ -4,8 +4,8 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from scoring.card import Item, Numeric, PerUnit, YesNo
-from scoring.card.wording import describe, per_unit_rule
+from scoring.card import Item, Numeric, PerUnit
+from scoring.card.wording import describe, per_unit_rule, yes_rule
 from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition
 from scoring.formats.names import identifiers
@@ -113,7 +113,7 @@ class Front(Canvas):
         return form.sentences(
             item.help,
             f"Only if {describe(item.when, self._items)}" if item.when else "",
-            f"Yes if {describe(item.yes_if, self._items)}" if isinstance(item, YesNo) and item.yes_if else "",
+            f"Yes if {rule}" if (rule := yes_rule(item, self._items)) else "",
             form.number_hint(item) if isinstance(item, Numeric) else "",
             f"Points: {per_unit_rule(item)}" if isinstance(item, PerUnit) else "",
         )[:2000]
