@@ -18,11 +18,11 @@ from django.db import connection
 
 from accounts.links import site_link
 from accounts.signup import first_admin_token
+from weighin.channels import Channel
 from weighin.commands._site import say
 from weighin.demo.build import build_demo
 from weighin.demo.tour import role_links
 from weighin.rate import RateLimit
-from weighin.receiving import Channel
 from weighin.store import schema
 from weighin.store.backup import keep_copy
 

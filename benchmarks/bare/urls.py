@@ -26,7 +26,10 @@ def straight_to_the_view(get_response: Callable) -> Callable:
         if not request.path.startswith("/bare/"):
             return get_response(request)
         match = resolve(request.path_info)
-        return match.func(request, **match.kwargs)
+        response = match.func(request, **match.kwargs)
+        # Without a length the server would close the connection, which would flatter the save.
+        response["Content-Length"] = len(response.content)
+        return response
 
     return handle
 

@@ -12,8 +12,8 @@ from waitress.adjustments import Adjustments
 
 from accounts.refusals import is_disk_full, server_error
 from checklists.members.actions import invite_member
+from weighin.channels import Parser
 from weighin.logs import DiscreetFormatter
-from weighin.receiving import Parser
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Two changes to how waitress takes requests in."""
+"""Where waitress is adapted to a room of phones, and to a full disk."""
 
 from contextlib import suppress
 
@@ -9,6 +9,8 @@ from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
 from accounts.refusals import is_disk_full
+
+_SMALL_ANSWER = 16_384
 
 
 class _DiskFull(Error):
@@ -49,3 +51,8 @@ class Parser(HTTPRequestParser):
 
 class Channel(HTTPChannel):
     parser_class = Parser
+
+    def writable(self) -> bool:
+        # A request's own thread sends a small answer. Waitress's loop would spin until that is done.
+        is_being_sent = self.requests and self.total_outbufs_len < _SMALL_ANSWER and not self.will_close
+        return not is_being_sent and super().writable()
