@@ -28,7 +28,8 @@ def test_the_life_of_a_site(tmp_path):
     with serving(env=env) as site:
         assert site.url.startswith("http://127.0.0.1:")
         browser = Browser(site.url)
-        for path, is_kept in (("/healthz", True), ("/static/weighin/mark.svg", False)):
+        assert browser.get("/healthz").status == 200
+        for path, is_kept in (("/account/login/", True), ("/static/weighin/mark.svg", False)):
             assert (browser.get(path).status, bool(browser.connection.sock)) == (200, is_kept)
         assert b"first admin" in urlopen(site.printed().partition("one-time link: ")[2].split()[0]).read()
         assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0
