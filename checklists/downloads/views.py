@@ -7,7 +7,6 @@ from uuid import UUID
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from accounts.refusals import shown_on
@@ -15,10 +14,11 @@ from checklists.access import MemberRequest, may_start_checklists, members_only
 from checklists.actions import create_checklist
 from checklists.downloads.forms import AcceptForm, FileForm
 from checklists.models import Checklist, Role
+from checklists.uploads.responses import card_response
 from scoring.card.compare import item_notes
 from scoring.card.wording import answer_rows
 from scoring.errors import BadInput
-from scoring.formats import FORMATS, export_card
+from scoring.formats import FORMATS
 from scoring.formats.imports.draft import Imported
 from scoring.program import compile_card
 
@@ -30,14 +30,9 @@ def download(request: MemberRequest, checklist: Checklist, card: UUID, format: s
     if request.member.role != Role.ADMIN:
         visible = visible.exclude(version=None)
     content = get_object_or_404(visible, pk=card).card
-    if not (chosen := FORMATS.get(format)):
+    if format not in FORMATS:
         raise Http404
-    disposition = content_disposition_header(as_attachment=True, filename=chosen.file_name(content))
-    return HttpResponse(
-        export_card(content, format),
-        content_type=chosen.media_type,
-        headers={"Content-Disposition": disposition},
-    )
+    return card_response(content, format)
 
 
 def import_file(request: MemberRequest) -> HttpResponse:

@@ -2,12 +2,12 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
 from checklists.access import MemberRequest, members_only
 from checklists.models import Checklist, Role
+from checklists.uploads.responses import attachment
 from voting.reports.bundle import bundle_of
 from voting.reports.study import study_report
 
@@ -28,5 +28,4 @@ def bundle(request: MemberRequest, checklist: Checklist, round: UUID) -> HttpRes
 
 def _download(content: bytes | str, media_type: str, checklist: Checklist, ending: str) -> HttpResponse:
     name = f"{slugify(str(checklist))[:60] or 'panel'}-{ending}"
-    disposition = content_disposition_header(as_attachment=True, filename=name)
-    return HttpResponse(content, content_type=media_type, headers={"Content-Disposition": disposition})
+    return HttpResponse(content, content_type=media_type, headers=attachment(name))

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 import polars as pl
 from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
 from ninja import Path, Query, Router
 from pydantic import BaseModel, Field, StringConstraints
 
 from checklists.models import Checklist, Scorecard
+from checklists.uploads.responses import card_response
 from scoring.cases.records import score_records
 from scoring.cases.single import score_case
-from scoring.formats import FORMATS, export_card
+from scoring.formats import FORMATS
 from scoring.numbers import PLACES, round_half_away
 from weighin.api.gate import ApiRequest
 from weighin.api.shapes import ERRORS, Answers, Body, Page, Paging, UncheckedAnswers, page_of
@@ -120,11 +120,7 @@ def get_card(request: ApiRequest, version: Path[Version]) -> HttpResponse:
 )
 def export(request: ApiRequest, version: Path[Version], format: Path[FormatName]) -> HttpResponse:
     """The card in another format. One that would score differently there is refused."""
-    card, chosen = published(request.checklist, version).card, FORMATS[format]
-    disposition = content_disposition_header(as_attachment=True, filename=chosen.file_name(card))
-    return HttpResponse(
-        export_card(card, format), chosen.media_type, headers={"Content-Disposition": disposition}
-    )
+    return card_response(published(request.checklist, version).card, format)
 
 
 @router.post("/cards/{version}/score", response={200: Result, **ERRORS})

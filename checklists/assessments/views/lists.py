@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 
@@ -21,7 +20,7 @@ from checklists.assessments.rows import for_rows, rows_of
 from checklists.assessments.spread import FEWEST_SHOWN, spread_of
 from checklists.assessments.views.records import PER_PAGE, id_in
 from checklists.models import Assessment, Checklist, Role, Scorecard
-from checklists.uploads.responses import csv_response
+from checklists.uploads.responses import attachment, csv_response
 
 USUAL_SHARE = 15
 
@@ -108,5 +107,5 @@ def export(request: MemberRequest, checklist: Checklist) -> StreamingHttpRespons
     name = f"{slugify(checklist.name) or 'checklist'}-assessments"
     if "fhir" not in request.GET:
         return csv_response(assessment_frames(checklist, chosen), f"{name}.csv")
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.ndjson")}
+    headers = attachment(f"{name}.ndjson")
     return StreamingHttpResponse(fhir_lines(checklist, chosen), "application/fhir+ndjson", headers=headers)

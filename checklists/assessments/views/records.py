@@ -8,7 +8,6 @@ from django.core.paginator import Paginator
 from django.forms import Form
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -24,6 +23,7 @@ from checklists.assessments.rows import for_rows, moment, rows_of, tone_of
 from checklists.assessments.sheet import result_context
 from checklists.assessments.tallies import NEWEST_FIRST
 from checklists.models import Assessment, Case, Checklist, Role
+from checklists.uploads.responses import attachment
 
 PER_PAGE = 25
 
@@ -71,7 +71,7 @@ def fhir(request: MemberRequest, checklist: Checklist, assessment: UUID) -> Http
     return JsonResponse(
         as_fhir(assessment_for(request, assessment)),
         content_type="application/fhir+json",
-        headers={"Content-Disposition": content_disposition_header(True, f"assessment-{assessment}.json")},
+        headers=attachment(f"assessment-{assessment}.json"),
     )
 
 
