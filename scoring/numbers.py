@@ -34,6 +34,11 @@ def show(value: float, places: int = PLACES, *, signed: bool = False) -> str:
     return f"+{text}" if signed and value > 0 else text
 
 
+def typeset(figure: str) -> str:
+    """A figure for a page or for print, with a true minus sign. Files that programs read keep the hyphen."""
+    return figure.replace("-", "−")
+
+
 def show_percent(share: float, places: int = 0) -> str:
     """A share of 1 as a percentage. It never rounds a possibility to 0% or 100%."""
     value, least = 100 * share, 10.0**-places

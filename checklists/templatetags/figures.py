@@ -4,7 +4,7 @@ from django import template
 
 from scoring.card import Band, Card
 from scoring.card.wording import band_tone
-from scoring.numbers import show, show_percent
+from scoring.numbers import show, show_percent, typeset
 
 register = template.Library()
 
@@ -12,7 +12,7 @@ register = template.Library()
 @register.filter
 def number(value: float | str | None, places: int = 9) -> str:
     """At most this many decimals, with no trailing zeros. A dash where there is no value."""
-    return "–" if value is None or value == "" else show(float(value), places).replace("-", "−")
+    return "–" if value is None or value == "" else typeset(show(float(value), places))
 
 
 @register.filter
@@ -23,7 +23,7 @@ def points(value: float | str | None, places: int = 9) -> str:
 
 @register.filter
 def percent(share: float | str | None, places: int = 0) -> str:
-    return "–" if share is None or share == "" else show_percent(float(share), places).replace("-", "−")
+    return "–" if share is None or share == "" else typeset(show_percent(float(share), places))
 
 
 @register.filter

@@ -14,7 +14,7 @@ from scoring.errors import BadInput
 from scoring.numbers import PLACES
 from scoring.program import Program, text
 from scoring.program.evaluate import Run
-from scoring.program.fields import BLANKS, DTYPES, special_given, unit_field
+from scoring.program.fields import BLANKS, DTYPES, fields_of, special_given, unit_field
 
 
 @dataclasses.dataclass(frozen=True)
@@ -152,16 +152,16 @@ def _still_possible(
     for group in program.groups:
         if all(item.key in points for item in group.scored):
             least = most = sum(points[item.key] for item in group.scored)
-        elif keys := {item.key for item in group.items} & answered:
-            given: dict[str, dict[str, Any]] = {key: {} for key in keys}
-            for name, field in program.fields.items():
-                if field.item.key in keys:
-                    given[field.item.key][name] = np.atleast_1d(run.answers[name])
-            least, most = group.reach(given)
+        elif given := [item for item in group.items if item.key in answered]:
+            least, most = group.reach({item.key: _answers_to(item, run) for item in given})
         else:
             least, most = group.full_reach
         low, high = low + least, high + most
     return program.total_from(low), program.total_from(high)
+
+
+def _answers_to(item: Item, run: Run) -> dict[str, Any]:
+    return {field.name: np.atleast_1d(run.answers[field.name]) for field in fields_of(item)}
 
 
 def _certain_band(program: Program, low: float, high: float) -> Band | None:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from scoring.numbers import round_half_away
+from scoring.numbers import round_half_away, typeset
 
 Tone = Literal["good", "watch", "poor", "bad"]
 Block: TypeAlias = dict[str, Any]
@@ -89,7 +89,7 @@ def fixed(value: float | None, places: int = 2, *, signed: bool = False) -> str:
     if value is None:
         return NONE
     rounded = float(round_half_away(value, places))
-    return f"{rounded:{'+' if signed and rounded else ''},.{places}f}".replace("-", "−")
+    return typeset(f"{rounded:{'+' if signed and rounded else ''},.{places}f}")
 
 
 def count(value: float) -> str:

@@ -14,7 +14,7 @@ from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition
 from scoring.formats.plan import Plan
 from scoring.formats.printer import Printer
-from scoring.numbers import show
+from scoring.numbers import show, typeset
 from scoring.program import Program, compile_card, tree
 from scoring.program.fields import Field, fields_of
 
@@ -125,7 +125,7 @@ def _tag(name: str, text: str, classes: str = "", more: str = "") -> str:
 
 
 def _points(points: float | None) -> str:
-    return "" if points is None else _tag("b", show(points, signed=True).replace("-", "−"))
+    return "" if points is None else _tag("b", typeset(show(points, signed=True)))
 
 
 def _item(item: Item, position: int, items: dict[str, Item]) -> str:

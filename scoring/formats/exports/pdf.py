@@ -16,7 +16,7 @@ from scoring.card.wording import (
 )
 from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition, version_name
-from scoring.numbers import show, show_percent
+from scoring.numbers import show, show_percent, typeset
 from scoring.printing import render_pdf
 from scoring.program import Program, compile_card
 from scoring.program.ladder import ladder
@@ -50,7 +50,7 @@ def write(card: Card) -> bytes:
 
 
 def _signed(points: float, *, plus: bool = True) -> str:
-    return show(points, signed=plus).replace("-", "−")
+    return typeset(show(points, signed=plus))
 
 
 def _item(item: Item, items: Mapping[str, Item]) -> dict[str, Any]:

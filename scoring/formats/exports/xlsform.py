@@ -194,21 +194,20 @@ def _results(program: Program, printer: XPath) -> list[Row]:
 def _workbook(sheets: dict[str, list[Row]]) -> bytes:
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
         for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            columns = list(dict.fromkeys(key for row in rows for key in row)) or [
-                "list_name",
-                "name",
-                "label",
-            ]
-            sheet.write_row(0, 0, columns, bold)
-            sheet.set_column(0, len(columns) - 1, 28)
-            sheet.freeze_panes(1, 0)
-            for line, row in enumerate(rows, 1):
-                for key, text in row.items():
-                    if text and sheet.write_string(line, columns.index(key), text):
-                        raise BadInput(
-                            f"The formula of “{row['name']}” is too long for a cell of an XLSForm."
-                        )
+            _add_sheet(book, name, rows)
     return output.getvalue()
+
+
+def _add_sheet(book: xlsxwriter.Workbook, name: str, rows: list[Row]) -> None:
+    # Only the choices can be empty, and that sheet still needs its header.
+    columns = list(dict.fromkeys(key for row in rows for key in row)) or ["list_name", "name", "label"]
+    sheet = book.add_worksheet(name)
+    sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+    sheet.set_column(0, len(columns) - 1, 28)
+    sheet.freeze_panes(1, 0)
+    for line, row in enumerate(rows, 1):
+        for key, text in row.items():
+            # XlsxWriter cuts a text that is too long, and says so only by returning an error code.
+            if text and sheet.write_string(line, columns.index(key), text):
+                raise BadInput(f"The formula of “{row['name']}” is too long for a cell of an XLSForm.")
