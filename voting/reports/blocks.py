@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from scoring.numbers import show
+from scoring.numbers import show, show_percent
 
 Block = dict[str, Any]
 
@@ -75,7 +75,7 @@ def number(value: float | None, places: int = 1) -> str:
 
 
 def percent(share: float | None, places: int = 0) -> str:
-    return ABSENT if share is None else f"{show(100 * share, places)}%"
+    return ABSENT if share is None else show_percent(share, places)
 
 
 def day(moment: datetime | None) -> str:

@@ -9,6 +9,7 @@ from scoring.card import write_card
 from scoring.panel.bundle import recompute
 from tests.support import program
 from voting.experts.actions import change_expert
+from voting.reports.blocks import percent
 from voting.rounds.actions import amend_round
 from voting.rounds.closing import propose_from_round
 from weighin.demo.voting import open_demo_round, simulate_cutoffs, simulate_panel
@@ -88,6 +89,13 @@ def test_withheld_and_veiled_rounds_give_no_votes(report, panel_of, chair):
 
     assert "Fewer than three experts finished" in text
     assert "Started late – – – – – – Undecided" in text
+
+
+@pytest.mark.parametrize(
+    ("share", "shown"), [(499 / 500, ">99%"), (1 / 500, "<1%"), (1, "100%"), (0, "0%"), (None, "–")]
+)
+def test_the_report_never_rounds_a_share_to_all_or_none(share, shown):
+    assert percent(share) == shown
 
 
 def test_the_reports_queries_do_not_grow_with_the_rounds(chair, panel, checklist):
