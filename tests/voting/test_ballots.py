@@ -185,3 +185,12 @@ def test_races_leave_one_consistent_result(panel_of):
         counted = Round.objects.get(pk=panel.round.pk).result.figures["experts"]
         assert counted == 3 + sum(outcomes[2:]) == panel.round.ballots.counted().count()
         panel.open(small_panel=True)
+
+
+def test_an_experts_earlier_vote_of_one_point_is_in_the_singular(panel):
+    panel.open("budget")
+    votes = {"plan": 97, "late": 2, "sites": 1, "size": 0, "arms": 0}
+
+    words = panel.sheet.in_words({"votes": votes})
+
+    assert [words[key] for key in ("late", "sites", "size")] == ["2 points", "1 point", "0 points"]

@@ -1,5 +1,6 @@
 """Lists of experts, as people paste or upload them."""
 
+import math
 import re
 
 from django.core.exceptions import ValidationError
@@ -42,7 +43,10 @@ def read_experts(table: Table) -> list[Invitee]:
     ]
     weights = table.numbers(column).tolist() if (column := table.find("weight")) else [1] * len(table)
     return [
-        _checked(Invitee(name, email, group, 1 if weight != weight else weight), f"{table.name}, row {line}")
+        _checked(
+            Invitee(name, email, group, 1 if math.isnan(weight) else weight),
+            _("%(table)s, row %(line)d") % {"table": table.name, "line": line},
+        )
         for line, name, email, group, weight in zip(table.lines, *columns, weights, strict=True)
     ]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from scoring.card import Card
 from scoring.errors import BadInput
@@ -94,7 +94,7 @@ class Weighting(Sheet):
 
     def in_words(self, cast: Plain) -> dict[str, str]:
         points = implied_points(self.weighing, Ballot(cast["votes"]))
-        words = {key: _("%d points") % number for key, number in points.items()}
+        words = {key: ngettext("%d point", "%d points", n) % n for key, n in points.items()}
         return dict.fromkeys(cast["votes"], _("cannot judge")) | words
 
     def context(self, figures: Plain) -> Plain:
