@@ -1,6 +1,7 @@
 """Scoring a table in bulk: upload it, confirm the matching, see the counts, download."""
 
 import dataclasses
+from datetime import timedelta
 from pathlib import PurePath
 from uuid import UUID
 
@@ -38,7 +39,7 @@ def bulk(request: MemberRequest, checklist: Checklist) -> HttpResponseBase:
         upload = start_upload(checklist=checklist, file=form.cleaned_data["file"], by=request.user)
         settle(upload, scorecard=str(scorecard.pk))
         return redirect("checklists:bulk_matching", checklist.pk, upload.pk)
-    context = {"form": form, "scorecard": scorecard, "hours": KEPT_FOR.seconds // 3600}
+    context = {"form": form, "scorecard": scorecard, "hours": KEPT_FOR // timedelta(hours=1)}
     return render(request, "checklists/uploads/bulk.html", context)
 
 

@@ -14,6 +14,7 @@ from checklists.drafts.actions import edit_draft
 from checklists.models import Checklist, Draft
 from scoring.card import Card, Item, changed
 from scoring.card.base import fold
+from scoring.formats.names import unused
 from voting.kinds import sheet_of
 from voting.kinds.base import Plain
 from voting.kinds.ratings import ItemRatings
@@ -165,4 +166,4 @@ def _new_key(round_: Round, draft: Card, label: str) -> str:
     """Unlike any that was rated, so that a new item inherits no verdict or feedback."""
     taken = {fold(key) for key in (*draft.by_key, *round_.card.by_key, *verdicts_of(round_))}
     stem = slugify(label)[:30].strip("-").replace("-", "_") or "item"
-    return next(key for key in (stem, *(f"{stem}_{n}" for n in range(2, len(taken) + 3))) if key not in taken)
+    return unused(stem, taken)

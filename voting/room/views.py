@@ -8,6 +8,7 @@ from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.links import digest, qr_code, site_link
 from checklists.access import MemberRequest, members_only
@@ -38,7 +39,7 @@ def room(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     context = {"checklist": checklist, "panel": panel, "round": current} | _numbers(panel, current)
     if request.headers.get("HX-Request"):
         if request.GET.get("beat") != str(panel.beat):
-            return HttpResponse(headers={"HX-Refresh": "true"})
+            return HttpResponseClientRefresh()
         return render(request, "voting/room/poll.html", context | {"was_waiting": request.GET.get("waiting")})
     link = site_link("voting:join", panel.join_token)
     context |= {
