@@ -28,10 +28,8 @@ def backwards(cohort: Cohort) -> BadInput:
     luck = " With so few cases that may be chance: collect more." * (area.interval[1] > 0.5)
     return BadInput(
         f"The card says that higher is {cohort.card.higher_is}, but in these cases the event is commoner at "
-        "its "
-        f"{'low' if cohort.sign > 0 else 'high'} totals (AUC {fixed(area.value)}). Check which value marks "
-        "the "
-        f"event, whether the event is a wanted one, and the card's direction.{luck}"
+        f"its {'low' if cohort.sign > 0 else 'high'} totals (AUC {fixed(area.value)}). Check which value "
+        f"marks the event, whether the event is a wanted one, and the card's direction.{luck}"
     )
 
 

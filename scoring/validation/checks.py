@@ -213,9 +213,8 @@ def _interaction(design: Design, additions: Additions) -> Result:
     names = listed(item.label for item in items)
     found = (
         f"{names} together count for {'more' if effect > 0 else 'less'} than the sum of the two: the odds "
-        "are "
-        f"{fixed(math.exp(effect))} times what adding them gives (p {p_value(p)}). No choice of points can "
-        "show that."
+        f"are {fixed(math.exp(effect))} times what adding them gives (p {p_value(p)}). No choice of points "
+        "can show that."
     )
     otherwise = (
         f"The strongest, between {names}, is {'too small to matter' if p < ALPHA else 'within chance'}."

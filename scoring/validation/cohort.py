@@ -133,8 +133,7 @@ def gather(card: Card, study: Study, settings: Settings) -> Cohort:
     if y.min() == y.max():
         raise BadInput(
             f"{'All' if y[0] else 'None'} of the {count(len(y))} usable cases had the event, so there is "
-            "nothing "
-            f"to tell apart. Check which value marks the event, or add more cases.{why}"
+            f"nothing to tell apart. Check which value marks the event, or add more cases.{why}"
         )
     return Cohort(program, study, settings, used, left_out, y, program.run(study.answers)["total"][used])
 

@@ -157,9 +157,8 @@ def _decisions(result: Result) -> Section:
         ["Aim", "Flag totals of", "Cases flagged", "Recall", "Precision", "Specificity"],
         rows,
         "Recall is the share of events flagged, precision the share of flagged cases that have the event, "
-        "and "
-        "specificity the share of other cases left alone. Dear misses call for recall, dear false alarms "
-        "for precision.",
+        "and specificity the share of other cases left alone. Dear misses call for recall, dear false "
+        "alarms for precision.",
         "Counted on these cases, so a little optimistic for a cut-off chosen from this table.",
         words=(0, 1),
     )
@@ -189,9 +188,8 @@ def _checks(result: Result) -> Section:
                 [[each["title"], "Look" if each["flagged"] else "Clear", each["text"]] for each in checks],
                 NOT_CAUSE,
                 "A flag needs a finding that is large enough to matter and clear at the 1% level, allowing "
-                "for the number of "
-                "items. The cases needed follow Riley and others (2020), for the R² that the card's total "
-                "reaches here.",
+                "for the number of items. The cases needed follow Riley and others (2020), for the R² that "
+                "the card's total reaches here.",
                 words=(0, 1, 2),
             ),
             doc.table(

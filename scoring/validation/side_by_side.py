@@ -52,9 +52,8 @@ def comparisons_section(result: Result) -> Section:
             )
             or "Each rival is compared with the card on the cases that both can score.",
             "DeLong's paired test on the cases that both can score, with Holm's correction. Equal weights "
-            "give every item the "
-            "same swing. The trees see the raw answers and are scored by five-fold cross-validation, on at "
-            "most 50,000 cases.",
+            "give every item the same swing. The trees see the raw answers and are scored by five-fold "
+            "cross-validation, on at most 50,000 cases.",
             words=(0, 5),
         )
     ]

@@ -32,9 +32,8 @@ def left_out_words(result: Result) -> str:
     known = "them" if lost["known"] == lost["lost"] else f"the {count(lost['known'])} with a known outcome"
     return (
         f"{words} They hold {count(lost['events'])} of the "
-        f"{counted(lost['events'] + result['events'], 'event')}: "
-        f"{percent(lost['events'] / lost['known'])} of {known} had it, against "
-        f"{percent(result['events'] / result['n'])} of the rows used."
+        f"{counted(lost['events'] + result['events'], 'event')}: {percent(lost['events'] / lost['known'])} "
+        f"of {known} had it, against {percent(result['events'] / result['n'])} of the rows used."
     )
 
 

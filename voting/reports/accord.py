@@ -51,17 +51,15 @@ def accord(records: Records) -> Iterator[Block]:
     yield text(
         _(
             "ACCORD is the reporting guideline for consensus methods in biomedicine. These are the topics "
-            "that "
-            "the records answer. Check each, and match it to its item in the official checklist."
+            "that the records answer. Check each, and match it to its item in the official checklist."
         )
     )
     yield table([_("Topic"), _("From the records")], [row for row in topics.items() if row[1]], wide=[1])
     yield small(
         _(
             "Left for the authors: the title, rationale and registration; the steering group and whether "
-            "it voted; "
-            "how experts were chosen and recruited; public involvement; the review of evidence; piloting, "
-            "incentives and accessibility; the discussion, endorsements and funding."
+            "it voted; how experts were chosen and recruited; public involvement; the review of evidence; "
+            "piloting, incentives and accessibility; the discussion, endorsements and funding."
         )
     )
 
