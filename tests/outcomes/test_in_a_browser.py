@@ -4,15 +4,11 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from outcomes.models import Outcome
-from tests.browsing import check_page
+from tests.browsing import check_page, press
 from tests.outcomes.support import do_jobs
 from tests.support import TIMI, shared
 from voting.models import Round
 from weighin.demo.bedside import assess_cases
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
 
 
 def wait_for(page, heading):
@@ -68,7 +64,7 @@ def test_a_statistician_validates_recalibrates_picks_a_cut_off_and_asks_the_pane
     expect(page.locator("#cutoff")).to_contain_text("a miss costing 20", timeout=30_000)
     check_page(page, "outcomes-cut-off")
     press(page, "Propose these bands")
-    press(page, "Publish")
+    page.get_by_role("button", name="Publish").click()
     page.wait_for_load_state()
     checklist.refresh_from_db()
     assert (checklist.current.version, checklist.current.card.bands[0].below) == (2, 3)
