@@ -1,0 +1,1 @@
+"""Times every page, API route, job, command and public function. `__main__` describes the method."""
