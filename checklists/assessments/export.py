@@ -2,14 +2,14 @@
 
 import itertools
 import json
-import re
 from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from checklists.assessments.queries import after
@@ -19,9 +19,9 @@ from scoring.formats.fhir_response import questionnaire_response
 from scoring.program import Program
 from scoring.tables import frames_of
 
-BATCH = 2000
+BATCH = 5000
 
-_DECIMAL_COMMA = re.compile(r"^([+−-]?\d*),")
+_DECIMAL_COMMA = r"^([+−-]?\d*),"
 # Column name -> the field that fills it.
 _PLAIN = {
     "case": "case__reference",
@@ -37,12 +37,15 @@ def assessment_frames(checklist: Checklist, assessments: QuerySet[Assessment]) -
     """Oldest first, with a column for each field of any version. Void ones are there, and marked."""
     programs = _programs(checklist)
     fields = list(dict.fromkeys(name for program in programs.values() for name in program.fields))
-    numbers = {
-        version: [name for name, field in program.fields.items() if field.kind == "number"]
-        for version, program in programs.items()
-    }
+    numbers: dict[str, list[int | None]] = {}
+    for version, program in programs.items():
+        for name in (name for name, field in program.fields.items() if field.kind == "number"):
+            numbers.setdefault(name, []).append(version)
     header = [*_COLUMNS, *(f"{name}#answer" if fold(name) in _COLUMNS else name for name in fields)]
-    return frames_of(header, _rows(assessments, fields, numbers))
+    flags, answers = (Cast(name, TextField()) for name in ("flags", "answers"))
+    wanted = ("saved_at", *_PLAIN.values(), flags, "is_void", "is_latest", answers)
+    batches = filter(None, _batches(assessments, programs, wanted))
+    return itertools.chain(frames_of(header, []), (_frame(batch, fields, numbers) for batch in batches))
 
 
 def as_fhir(assessment: Assessment) -> dict[str, Any]:
@@ -78,7 +81,7 @@ def _programs(checklist: Checklist) -> dict[int | None, Program]:
 
 
 def _batches(
-    assessments: QuerySet[Assessment], versions: Container[int | None], fields: Iterable[str]
+    assessments: QuerySet[Assessment], versions: Container[int | None], fields: Iterable[str | Cast]
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Rows of id, time, version and `fields`, oldest first. No query stays open between batches."""
     remaining = ordered = assessments.order_by("assessed_at", "id")
@@ -88,25 +91,34 @@ def _batches(
         remaining = after(ordered, batch[-1][1], batch[-1][0])
 
 
-def _rows(
-    assessments: QuerySet[Assessment], fields: list[str], numbers: dict[int | None, list[str]]
-) -> Iterator[list[Any]]:
+def _frame(
+    rows: list[tuple[Any, ...]], fields: list[str], numbers: dict[str, list[int | None]]
+) -> pl.DataFrame:
+    """One batch. The answers stay JSON until polars reads them, since they are most of the cells."""
     zone = timezone.get_current_timezone()
-    wanted = ("saved_at", *_PLAIN.values(), "flags", "is_void", "is_latest", "answers")
-    for row in itertools.chain.from_iterable(_batches(assessments, numbers, wanted)):
-        key, assessed_at, version, saved_at, *plain, flags, is_void, is_latest, answers = row
+    keys, assessed_at, versions, saved_at, *plain, flags, is_void, is_latest, answers = zip(
+        *rows, strict=True
+    )
+    version = pl.Series(versions)
+    columns = [
+        pl.Series([str(key) for key in keys]),
+        *(
+            pl.Series([each.astimezone(zone).isoformat(timespec="seconds") for each in times])
+            for times in (assessed_at, saved_at)
+        ),
+        version,
+        *map(pl.Series, plain),
+        pl.Series(flags).str.json_decode(pl.List(pl.String)).list.join("; "),
+        *(pl.Series(["yes" if each else "no" for each in marks]) for marks in (is_void, is_latest)),
+    ]
+    columns = [each.replace("", None) if each.dtype == pl.String else each for each in columns]
+    for cells in (
+        pl.Series(answers).str.json_decode(pl.Struct(dict.fromkeys(fields, pl.String))).struct.unnest()
+    ):
         # One decimal mark throughout, so that the table reads back whoever typed it.
-        for name in numbers[version]:
-            if "," in answers.get(name, ""):
-                answers[name] = _DECIMAL_COMMA.sub(r"\1.", answers[name])
-        yield [
-            str(key),
-            assessed_at.astimezone(zone).isoformat(timespec="seconds"),
-            saved_at.astimezone(zone).isoformat(timespec="seconds"),
-            version,
-            *plain,
-            "; ".join(flags),
-            "yes" if is_void else "no",
-            "yes" if is_latest else "no",
-            *map(answers.get, fields),
-        ]
+        if cells.name in numbers and cells.str.contains(",", literal=True).any():
+            cells = cells.str.replace(_DECIMAL_COMMA, "${1}.").zip_with(
+                version.is_in(numbers[cells.name]), cells
+            )
+        columns.append(cells)
+    return pl.DataFrame({str(at): column for at, column in enumerate(columns)})
