@@ -1,5 +1,6 @@
 """The API as a whole: how bodies are parsed, and how every error becomes one sentence."""
 
+import functools
 from typing import Any
 
 from django.conf import settings
@@ -7,6 +8,7 @@ from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 from ninja.parser import Parser
 from pydantic_core import from_json
 
@@ -23,7 +25,18 @@ class StrictJson(Parser):
         return from_json(request.body, allow_inf_nan=False)
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    """Anyone may ask for the schema, and it changes only with the code, so it is made once."""
+
+    @functools.cache  # noqa: B019
+    def _schema(self, path_prefix: str) -> OpenAPISchema:
+        return super().get_openapi_schema(path_prefix=path_prefix)
+
+    def get_openapi_schema(self, *, path_prefix: str | None = None, path_params: Any = None) -> OpenAPISchema:
+        return self._schema(self.get_root_path(path_params or {}) if path_prefix is None else path_prefix)
+
+
+api = Api(
     title="Weighin API",
     version="1",
     description="A token belongs to one checklist. Its admins make tokens under Manage, then API tokens.",
