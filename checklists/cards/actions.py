@@ -12,9 +12,9 @@ from accounts.audit import Actor
 from accounts.refusals import Refused
 from checklists.access import lock_as_admin, user_behind
 from checklists.models import Checklist, Scorecard
+from checklists.models.scorecard import program_in
 from scoring.card import Card, changed, write_card
 from scoring.library import mark_if_adapted
-from scoring.program import compile_card
 from scoring.recalibration.cautions import cautions_for
 
 
@@ -30,8 +30,9 @@ def propose_card(
 ) -> Scorecard:
     """Put a card up for publication. Proposing the very same card again gives the open proposal."""
     checklist = lock_as_admin(checklist_id, by)
-    compile_card(card)
     text = write_card(mark_if_adapted(changed(card, version=None)))
+    # This refuses a card that gives no totals, and leaves the program ready for the proposal's page.
+    program_in(text)
     same = checklist.scorecards.filter(version=None, discarded_at=None, text=text, source_path=source_path)
     if scorecard := next((each for each in same if each.cautions == list(cautions)), None):
         return scorecard

@@ -8,6 +8,9 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -20,7 +23,7 @@ from checklists.drafts.actions import replace_draft
 from checklists.editing.page import Edit, edit_part
 from checklists.editing.parts import PARTS
 from checklists.models import Checklist, Role, Scorecard
-from checklists.models.scorecard import program_in
+from checklists.models.scorecard import card_in, program_in
 from scoring.card.compare import ABOUT, differences
 from scoring.card.wording import describe
 from scoring.formats import FORMATS
@@ -39,19 +42,26 @@ def _find(request: MemberRequest, checklist: Checklist, card: UUID) -> Scorecard
 
 
 @functools.lru_cache(maxsize=32)
-def _laid_out(text: str) -> dict[str, Any]:
+def _laid_out(text: str, link: str, _language: str) -> dict[str, Any]:
     program = program_in(text)
     card = program.card
     return {
         "card": card,
         "program": program,
         "origin": origin(card),
-        "rows": item_rows(card),
+        "items": render_to_string("checklists/cards/items.html", {"rows": item_rows(card), "link": link}),
         "bands": band_rows(card, program),
         "ladder": ladder_rows(program),
         "flags": [(flag, describe(flag.when, card.by_key)) for flag in card.flags],
         "about": [(label, text) for name, label in ABOUT.items() if (text := getattr(card.about, name))],
     }
+
+
+@functools.lru_cache(maxsize=32)
+def _changes(earlier_text: str, earlier_name: str, text: str, _language: str) -> dict[str, Any]:
+    changes = differences(card_in(earlier_text), card_in(text))
+    table = render_to_string("checklists/cards/changes.html", {"changes": changes, "earlier": earlier_name})
+    return {"count": len(changes), "table": table}
 
 
 def _show(request: MemberRequest, checklist: Checklist, scorecard: Scorecard | None) -> HttpResponse:
@@ -63,7 +73,11 @@ def _show(request: MemberRequest, checklist: Checklist, scorecard: Scorecard | N
     }
     if scorecard is None:
         return render(request, "checklists/cards/none.html", context)
-    context |= _laid_out(scorecard.text) | {"scorecard": scorecard, "formats": FORMATS.values()}
+    link = reverse("checklists:item_history", args=[checklist.pk, scorecard.pk])
+    context |= _laid_out(scorecard.text, link, get_language()) | {
+        "scorecard": scorecard,
+        "formats": FORMATS.values(),
+    }
     if scorecard.version:
         earlier = checklist.scorecards.filter(version=scorecard.version - 1).first()
     else:
@@ -72,7 +86,10 @@ def _show(request: MemberRequest, checklist: Checklist, scorecard: Scorecard | N
             "to_accept": actions.to_accept(scorecard, earlier),
             "version": actions.next_version(checklist),
         }
-    context |= {"earlier": earlier, "changes": differences(earlier.card, scorecard.card) if earlier else []}
+    context |= {
+        "earlier": earlier,
+        "changes": earlier and _changes(earlier.text, str(earlier), scorecard.text, get_language()),
+    }
     return render(request, "checklists/cards/card.html", context)
 
 

@@ -7,7 +7,9 @@ import numpy as np
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -29,16 +31,22 @@ from scoring.program.reweigh import ready_to_weigh, to_hundred
 
 
 @functools.lru_cache(maxsize=32)
-def _laid_out(text: str) -> dict[str, Any]:
+def _laid_out(text: str, link: str, _language: str) -> dict[str, Any]:
     card = card_in(text)
     rows = [row | {"seen": ItemPart(row["item"].key).fingerprint(card)} for row in item_rows(card)]
     reach = reach_of(card)
     return {
         "card": card,
         "rows": rows,
+        "items": render_to_string("checklists/drafts/items.html", {"rows": rows, "link": link}),
         "reach": reach,
         "bands": band_rows(card, None if isinstance(reach, str) else reach),
     }
+
+
+@functools.lru_cache(maxsize=32)
+def _is_copy(draft_text: str, published_text: str) -> bool:
+    return changed(card_in(published_text), version=None) == card_in(draft_text)
 
 
 @functools.lru_cache(maxsize=32)
@@ -77,9 +85,10 @@ def draft(request: MemberRequest, checklist: Checklist) -> HttpResponse:
         with shown_on(form, "lines"):
             _save(request, checklist, lambda card: with_pasted(card, form.cleaned_data["lines"]))
             return redirect("checklists:draft", checklist.pk)
-    context = _laid_out(checklist.draft.text) | {"form": form, "checklist": checklist}
+    link = reverse("checklists:edit_item", args=[checklist.pk])
+    context = _laid_out(checklist.draft.text, link, get_language()) | {"form": form, "checklist": checklist}
     current = checklist.current
-    context["is_published"] = current and changed(current.card, version=None) == checklist.draft.card
+    context["is_published"] = current and _is_copy(checklist.draft.text, current.text)
     context["is_behind"] = (
         current and current.published_at and current.published_at > checklist.draft.saved_at
     )

@@ -1,5 +1,6 @@
 """The page that edits one part of a card."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,9 +13,10 @@ from checklists.cards.display import band_rows, item_rows, reach_of
 from checklists.editing.boxes import Box, nest, rearrange
 from checklists.editing.items import KINDS
 from checklists.editing.parts import ItemPart, Part
-from scoring.card import Card
+from scoring.card import Card, Item, make_card
 from scoring.card.compare import outline
 from scoring.errors import BadInput
+from scoring.program import Program
 
 Edit = Callable[[Card], Card]
 
@@ -70,12 +72,24 @@ def edit_part(
     return render(request, "checklists/editing/page.html", context, status=422 if "error" in context else 200)
 
 
+@functools.lru_cache(maxsize=16)
+def _reach(items: tuple[Item, ...], start: float, clamp: tuple[float, float] | None) -> Program | str:
+    """Keyed by what decides the totals, which most keystrokes leave as it was."""
+    return reach_of(
+        make_card({"title": "-", "higher_is": "worse", "items": items, "start": start, "clamp": clamp})
+    )
+
+
 def _preview(part: Part, box: Box, card: Card) -> dict[str, Any]:
     try:
         after = part.applied(box, card)
     except BadInput as refusal:
-        return {"unfinished": str(refusal), "reach": reach_of(card)}
-    shown = {"after": after, "reach": reach_of(after), "bands": band_rows(after)}
+        return {"unfinished": str(refusal), "reach": _reach(card.items, card.start, card.clamp)}
+    shown = {
+        "after": after,
+        "reach": _reach(after.items, after.start, after.clamp),
+        "bands": band_rows(after),
+    }
     if isinstance(part, ItemPart):
         at = list(card.by_key).index(part.key) if part.key in card.by_key else -1
         return shown | {"row": item_rows(after, [after.items[at]])[0]}

@@ -19,11 +19,17 @@ _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 
 
 class Machine:
-    """Steps made ready to run: the tree is walked once, here, and not for each case."""
+    """Steps made ready to run: each is walked once, when it is first needed, and not for each case."""
 
     def __init__(self, fields: Mapping[str, Field], steps: Mapping[str, tree.Node]) -> None:
         self.fields = fields
-        self.steps = {name: self.prepare(node) for name, node in steps.items()}
+        self._nodes = dict(steps)
+        self._code: dict[str, Code] = {}
+
+    def code_of(self, step: str) -> Code:
+        if (code := self._code.get(step)) is None:
+            code = self._code[step] = self.prepare(self._nodes[step])
+        return code
 
     def prepare(self, node: tree.Node) -> Code:
         match node:
@@ -145,5 +151,5 @@ class Run(dict[str, Any]):
     def __missing__(self, step: str) -> NDArray[Any]:
         # Blanks are NaN and unreadable numbers infinite; the tree's guards keep both out of results.
         with np.errstate(invalid="ignore", over="ignore"):
-            value = self[step] = self.machine.steps[step](self)
+            value = self[step] = self.machine.code_of(step)(self)
         return value
