@@ -48,7 +48,9 @@ def measured(size: Size, pattern: str) -> dict[str, Row]:
         pattern,
         *map(str, dataclasses.astuple(size)),
     ]
-    local = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    # An installed copy has its bytecode, and the store must be this run's own.
+    unwanted = ("PYTHONDONTWRITEBYTECODE", "DATABASE_URL", "WEIGHIN_")
+    local = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
     done = subprocess.run(command, stdout=subprocess.PIPE, cwd=ROOT, env=local)
     if done.returncode:
         sys.exit(done.returncode)

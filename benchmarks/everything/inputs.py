@@ -35,7 +35,7 @@ class Size:
 
     @property
     def several(self) -> int:
-        """How many there are of members, versions, rounds, runs, tokens and amendments."""
+        """How many there are of members, versions, rounds, runs and tokens."""
         return self.checklists // 10 + 1
 
     @property

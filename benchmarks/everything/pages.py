@@ -15,7 +15,6 @@ from checklists.editing.parts import PARTS
 from scoring.formats import FORMATS
 from tests.access.test_every_route import site_routes
 from voting.links import invitation_token
-from voting.models import Panel
 from weighin.demo import tour
 from weighin.models import ApiToken
 
@@ -199,13 +198,7 @@ _VOTING = [
         "voting:invitation",
         lambda s: {"expert": s.rounds.expert.pk, "token": invitation_token(s.rounds.expert)},
     ),
-    *each("voting:", "details pulse", lambda s: {"token": s.rounds.token}, who="stranger"),
-    # In a room, it would lead straight to the ballot.
-    Open(
-        "voting:home",
-        lambda s: {"token": s.rounds.token},
-        before=lambda s: Panel.objects.update(join_code=""),
-    ),
+    *each("voting:", "home details pulse", lambda s: {"token": s.rounds.token}, who="stranger"),
     *(Open("voting:ballot", own_round(f"open_{kind}"), kind) for kind in _KINDS),
     Open("voting:save", own_round("open_swing"), post=lambda s: {f"w#{an_item(s)['key']}": 7}, status=200),
     Open("voting:feedback", own_round("open_ratings"), query=an_item),

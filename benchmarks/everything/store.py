@@ -13,6 +13,7 @@ from uuid import UUID
 import polars as pl
 from django.core.files.base import ContentFile
 from django.test import Client
+from django.utils import timezone
 
 from accounts.models import User
 from accounts.signup import create_user
@@ -42,7 +43,7 @@ from voting.room.actions import open_room
 from voting.rounds.actions import vote_again
 from voting.rounds.closing import reveal_results
 from weighin.api.tokens import create_token
-from weighin.demo.build import TRIAL, address_of
+from weighin.demo.build import LEADS, TRIAL, address_of
 
 
 class Store:
@@ -54,7 +55,9 @@ class Store:
         self.checklist = create_checklist(card=self.card, by=by)
         self.own = own = {"checklist_id": self.checklist.pk, "by": by}
         for number in range(size.checklists - 1):
-            adopt_card(card=changed(inputs.card_of(10), title=f"Checklist {number}"), by=by)
+            adopt_card(
+                card=changed(inputs.card_of(10), title=f"Checklist {number}" if number else LEADS), by=by
+            )
         self.versions = [self._published(inputs.card_of(10)), self._published(self.card)]
         self.assessors: list[User] = []
         for number in range(size.several):
@@ -67,7 +70,7 @@ class Store:
         self.proposal = propose_card(card=inputs.card_of(size.items, seed=2), **own)
         self.definition = define_outcome(name="Simulated event", horizon_days=30, **own)
         switch_calculator(on=True, **own)
-        # The demo's tour looks for this name.
+        # The demo's tour looks for this name, and for LEADS.
         Checklist.objects.filter(pk=self.checklist.pk).update(name=TRIAL, own_cases_only=True)
         self.checklist.refresh_from_db()
         self.answers = inputs.drawn(self.card, random.Random(0))
@@ -94,9 +97,11 @@ class Store:
         }
         fill_assessments(counts, self.assessors)
         one = self.scorecard.assessments.order_by("assessed_at")[4 * hundredth]
-        for number in range(self.size.several):
-            answers = inputs.drawn(self.card, random.Random(number))
-            amend_assessment(assessment=one, answers=answers, reason="Simulated.", by=self.admin)
+        for key in list(self.answers)[: min(self.size.several, 3)]:
+            answers = one.answers | {key: self.answers[key]}
+            amend_assessment(
+                assessment=one, answers=answers, occasion=key, reason="Simulated.", by=self.admin
+            )
             one.refresh_from_db()
         return one
 
@@ -121,6 +126,8 @@ class Store:
         rounds.cutoffs = panel.prepare("cutoffs", source=self.scorecard, rules=rules)
         for _ in range(self.size.several):
             rounds.prepared = panel.prepare()
+        # Otherwise this expert's home page would only lead to the next ballot.
+        panel.experts[0].ballots.filter(finished_at=None).update(finished_at=timezone.now())
         rounds.room = open_room(**self.own)
         return rounds
 
