@@ -39,6 +39,9 @@ def test_the_populated_store_opens_with_the_same_scores_ballots_and_results(
 ):
     recorded = json.loads(RECORDED.read_text())
     bearer = {"Authorization": f"Bearer weighin_{recorded.pop('token')}"}
+    # On the way from SQLite to PostgreSQL, the archive's files are in place already.
+    name, content = next(entry for entry in contents(ARCHIVE).items() if entry[0].startswith("files/"))
+    default_storage.save(name.removeprefix("files/"), ContentFile(content))
 
     restored = weighin("restore", ARCHIVE)
 
