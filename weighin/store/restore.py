@@ -76,7 +76,7 @@ def _checked(path: Path) -> tuple[dict[str, Any], set[str]]:
             manifest["migrations"] = [(app, name) for app, name in manifest["migrations"]]
             schema.refuse_if_newer(manifest["migrations"], str(path))
             files = {name.removeprefix(FILES) for name in archive.namelist() if name.startswith(FILES)}
-            files = {validate_file_name(name, True) for name in files if name[-1:] not in ("", "/")}
+            files = {str(validate_file_name(name, True)) for name in files if name[-1:] not in ("", "/")}
             models = kept_models(schema.models_at(manifest["migrations"]))
             if (
                 manifest["secret_key"]
