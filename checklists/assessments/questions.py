@@ -79,7 +79,6 @@ def _render_empty(program: Program, blind: bool, _language: str) -> SafeString:
 
 def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeString:
     items = program.card.by_key
-    needed = {item.key for group in program.groups for item in group.items}
     questions = [
         Question(
             item=item,
@@ -94,7 +93,7 @@ def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeStri
             rule="" if blind else _rule(item, items),
             scale=[] if blind else _scale(item),
             keypad=_keypad(item),
-            is_optional=item.key not in needed or item.is_optional,
+            is_optional=item.key not in program.read_by_total or item.is_optional,
         )
         for position, item in enumerate(program.card.items)
     ]

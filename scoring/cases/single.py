@@ -89,18 +89,24 @@ def score_case(program: Program, typed: Mapping[str, Any]) -> Result:
     )
 
 
-def read_case(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
-    """One case's answers as the evaluator takes them, and the problem of each item that has one."""
-    values: dict[str, Any] = {name: BLANKS[field.kind] for name, field in program.fields.items()}
+def read_fields(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The value of each field that is not blank, and the problem of each item that has one."""
+    values: dict[str, Any] = {}
     problems = {}
     # A unit written after the number outranks the unit box, so the boxes are read first.
     for name in sorted(typed, key=lambda name: program.fields[name].role == "answer"):
         field = program.fields[name]
-        given = "" if typed[name] is None else str(typed[name]).strip()
-        fields, problem = meaning_of(field, given)
+        fields, problem = meaning_of(field, "" if typed[name] is None else str(typed[name]).strip())
         values |= fields
         if problem:
             problems[field.item.key] = problem
+    return values, problems
+
+
+def read_case(program: Program, typed: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """One case's answers as the evaluator takes them, and the problem of each item that has one."""
+    given, problems = read_fields(program, typed)
+    values = {name: BLANKS[field.kind] for name, field in program.fields.items()} | given
     # Scalars run through the evaluator several times faster than arrays of one.
     arrays = {
         name: np.array(values[name], dtype=object)

@@ -6,8 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from scoring.card import Numeric
-from scoring.cases.answers import find_option, read_answer
-from scoring.cases.single import Result, score_case
+from scoring.cases.single import Result, read_fields, score_case
 from scoring.errors import BadInput
 from scoring.formats import form
 from scoring.formats.exports import fhir
@@ -51,15 +50,8 @@ _canonical = functools.lru_cache(maxsize=64)(lambda program: fhir.canonical(prog
 
 
 def _answers(program: Program, typed: Mapping[str, Any], result: Result, url: str) -> dict[str, list[Json]]:
-    values: dict[str, Any] = {}
-    # A unit written after the number outranks the unit box, so the boxes are read first.
-    for field in sorted((program.fields[name] for name in typed), key=lambda field: field.role == "answer"):
-        given = "" if typed[field.name] is None else str(typed[field.name]).strip()
-        if given and field.item.key not in result.skipped:
-            if field.role == "answer":
-                values |= read_answer(field.item, given)
-            else:
-                values[field.name] = find_option(field.options, given)
+    applying = {name: typed[name] for name in typed if program.fields[name].item.key not in result.skipped}
+    values, _ = read_fields(program, applying)
     entries: dict[str, list[Json]] = {}
     for field in (field for field in program.fields.values() if field.name in values):
         value = values[field.name]

@@ -53,6 +53,11 @@ class Program:
     places: int
     machine: Machine
 
+    @cached_property
+    def read_by_total(self) -> frozenset[str]:
+        """The keys of the scored items, and of those that their conditions read."""
+        return frozenset(item.key for group in self.groups for item in group.items)
+
     def run(self, answers: Answers) -> Run:
         """The steps' values for these cases: `program.run(answers)["total"]`."""
         return Run(self.machine, answers)
