@@ -72,11 +72,20 @@ def require(by: Actor, checklist_id: UUID, needed: Role = Role.ADMIN) -> None:
         raise PermissionDenied
 
 
-def lock_as_admin(checklist_id: UUID, by: Actor) -> Checklist:
-    """The checklist, locked until the transaction ends, for an action that only admins may take."""
-    checklist = Checklist.objects.select_for_update(no_key=True).get(pk=checklist_id)
-    require(by, checklist_id)
+def lock_checklist(checklist_id: UUID) -> Checklist:
+    """The checklist, locked until the transaction ends. Rows that refer to it can still be added."""
+    return Checklist.objects.select_for_update(no_key=True).get(pk=checklist_id)
+
+
+def lock_as(role: Role, checklist_id: UUID, by: Actor) -> Checklist:
+    """The locked checklist, for an action that needs this role. The lock comes first, so the role holds."""
+    checklist = lock_checklist(checklist_id)
+    require(by, checklist_id, role)
     return checklist
+
+
+def lock_as_admin(checklist_id: UUID, by: Actor) -> Checklist:
+    return lock_as(Role.ADMIN, checklist_id, by)
 
 
 def may_start_checklists(user: User) -> bool:

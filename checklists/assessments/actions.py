@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 import secrets
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -18,7 +19,7 @@ from accounts import audit
 from accounts.audit import Actor
 from accounts.links import new_token
 from accounts.refusals import Refused
-from checklists.access import lock_as_admin, require, user_behind
+from checklists.access import lock_as, lock_as_admin, user_behind
 from checklists.assessments.queries import visible_assessments
 from checklists.assessments.tallies import recounting
 from checklists.models import Amendment, Assessment, Case, Checklist, Role, Scorecard
@@ -30,6 +31,7 @@ LONGEST_REASON = 2000
 _CLOCK_SLACK = timedelta(minutes=10)
 # Without the characters that look alike in handwriting.
 _REFERENCE_LETTERS = "ACDEFHJKLMNPRTUVWXY3479"
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _CHANGEABLE = (
     "occasion", "answers", "total", "score", "band", "risk", "estimate", "flags", "override_band",
     "override_reason",
@@ -57,7 +59,7 @@ def save_assessment(
 
     The same id with the same content gives the first one back. A case with no reference is given one.
     """
-    checklist = _lock_as_assessor(scorecard.checklist_id, by)
+    checklist = lock_as(Role.ASSESSOR, scorecard.checklist_id, by)
     if not scorecard.version:
         raise Refused(_("This card is not published, so it cannot be used on cases."))
     result = scored_fields(scorecard, answers, allow_incomplete=allow_incomplete)
@@ -192,14 +194,8 @@ def scored_fields(
     }
 
 
-def _lock_as_assessor(checklist_id: UUID, by: Actor) -> Checklist:
-    checklist = Checklist.objects.select_for_update(no_key=True).get(pk=checklist_id)
-    require(by, checklist_id, Role.ASSESSOR)
-    return checklist
-
-
 def _still_as_seen(seen: Assessment, by: Actor) -> Assessment:
-    checklist = _lock_as_assessor(seen.checklist_id, by)
+    checklist = lock_as(Role.ASSESSOR, seen.checklist_id, by)
     if not (now := visible_assessments(checklist, by).filter(pk=seen.pk).first()):
         raise PermissionDenied
     if now.is_void:
@@ -236,9 +232,13 @@ def _case(checklist: Checklist, reference: str) -> Case:
     return checklist.cases.filter(key=key).first() or checklist.cases.create(key=key, reference=reference)
 
 
+def is_storable(text: str) -> bool:
+    """PostgreSQL holds no NUL, and no database holds half of a surrogate pair."""
+    return not _UNSTORABLE.search(text)
+
+
 def _storable(text: str) -> str:
-    # PostgreSQL holds no NUL, and no database holds half of a surrogate pair.
-    if "\0" in text or text != text.encode(errors="replace").decode():
+    if not is_storable(text):
         raise Refused(_("The text holds a character that cannot be stored. Type it again."))
     return text
 

@@ -12,8 +12,8 @@ from accounts import audit, links
 from accounts.audit import Actor
 from accounts.models import User
 from accounts.refusals import Refused
-from checklists.access import lock_as_admin, user_behind
-from checklists.models import Checklist, Member, MemberInvitation, Role
+from checklists.access import lock_as_admin, lock_checklist, user_behind
+from checklists.models import Member, MemberInvitation, Role
 
 LIFETIME = timedelta(days=14)
 
@@ -49,7 +49,7 @@ def revoke_invitation(*, invitation: MemberInvitation, by: Actor) -> None:
 @transaction.atomic
 def accept_invitation(*, invitation: MemberInvitation, by: User) -> None:
     """Use the invitation up. Someone who is a member already keeps the higher of the two roles."""
-    checklist = Checklist.objects.select_for_update(no_key=True).get(pk=invitation.checklist_id)
+    checklist = lock_checklist(invitation.checklist_id)
     member = checklist.members.filter(user=by).first() or Member(checklist=checklist, user=by)
     if member.role and Role(member.role).covers(Role(invitation.role)):
         # An admin who tries the link before passing it on must not spend it.

@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.links import digest
 from accounts.refusals import Refused
-from voting.experts.actions import leave, lock_panel, update_expert
+from checklists.access import lock_checklist
+from voting.experts.actions import leave, update_expert
 from voting.kinds import open_sheet, seed_of
 from voting.kinds.base import Reading
 from voting.links import private_token
@@ -50,7 +51,7 @@ def claim_invitation(
 
     `device` is a secret that the claiming browser keeps, so that a double tap does not lock it out.
     """
-    lock_panel(expert.panel_id)
+    lock_checklist(expert.panel_id)
     issue = expert.issue
     expert.refresh_from_db()
     if expert.issue != issue or expert.left:
@@ -148,7 +149,7 @@ def _record(action: str, key: UUID) -> None:
 
 
 def _lock_as(expert: Expert) -> None:
-    lock_panel(expert.panel_id)
+    lock_checklist(expert.panel_id)
     held = expert.link_digest
     expert.refresh_from_db()
     if not held or expert.link_digest != held:

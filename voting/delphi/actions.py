@@ -8,10 +8,9 @@ from django.db import transaction
 
 from accounts import audit
 from accounts.audit import SYSTEM, Actor
-from checklists.access import lock_as_admin
+from checklists.access import lock_as_admin, lock_checklist
 from scoring.errors import BadInput
 from scoring.panel.frozen import freeze
-from voting.experts.actions import lock_panel
 from voting.kinds import sheet_of
 from voting.models import FEWEST, Ballot, Comment, Round
 
@@ -38,7 +37,7 @@ def refresh_feedback(*, round_: Round) -> None:
     While anyone has yet to finish, the last three to do so are held back. Otherwise the final results,
     less the last feedback, could be one expert's ballot.
     """
-    lock_panel(round_.checklist_id)
+    lock_checklist(round_.checklist_id)
     ballots = round_.ballots.filter(closed=False)
     finished = ballots.counted().order_by("finished_at")
     rows = list(finished.values_list("id", "cast", "shown", "recused", named=True))

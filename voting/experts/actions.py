@@ -13,7 +13,6 @@ from accounts import audit
 from accounts.audit import Actor
 from accounts.refusals import Refused
 from checklists.access import lock_as_admin
-from checklists.models import Checklist
 from scoring.card.base import fold
 from voting.models import Ballot, Expert, Panel, Round
 
@@ -166,11 +165,6 @@ def set_information(*, checklist_id: UUID, information: str, by: Actor) -> None:
         checklist_id=checklist_id, defaults={"information": information}
     )
     audit.record("panel.information_changed", target=panel, by=by, scope=checklist_id)
-
-
-def lock_panel(checklist_id: UUID) -> None:
-    """The checklist's lock, for an action that an expert takes."""
-    Checklist.objects.select_for_update(no_key=True).get(pk=checklist_id)
 
 
 def update_expert(expert: Expert, **details: Any) -> None:

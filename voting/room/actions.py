@@ -11,9 +11,9 @@ from accounts import audit
 from accounts.audit import Actor
 from accounts.links import digest, new_token
 from accounts.refusals import Refused
-from checklists.access import lock_as_admin
+from checklists.access import lock_as_admin, lock_checklist
 from voting.ballots.actions import claim_invitation
-from voting.experts.actions import Invitee, enrol, lock_panel, move_phones
+from voting.experts.actions import Invitee, enrol, move_phones
 from voting.links import private_token
 from voting.models import Expert, Panel
 
@@ -64,7 +64,7 @@ def join_room(
     *, panel: Panel, device: str, name: str, group: str = "", conflicts: str = "", recused: Sequence[str] = ()
 ) -> str:
     """Consent and wait for the chair. Gives the token of a private link."""
-    lock_panel(panel.pk)
+    lock_checklist(panel.pk)
     if not Panel.objects.filter(pk=panel.pk, join_token=panel.join_token).exclude(join_token="").exists():
         raise Refused(_("This session has ended."))
     if token := token_held_by(panel, device):
