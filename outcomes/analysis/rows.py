@@ -7,6 +7,7 @@ import polars as pl
 
 from outcomes.analysis.setup import Setup
 from outcomes.models import Counted
+from scoring.card.base import fold
 from scoring.tables import Table
 from scoring.validation.study import Mask
 
@@ -46,9 +47,18 @@ def set_aside(table: Table, setup: Setup, moments: pl.Series | None) -> dict[str
     return {reason: rows for reason, rows in reasons.items() if rows.any()}
 
 
+def _case_keys(references: pl.Series) -> pl.Series:
+    """As `fold` gives them, which is how saving, follow-up and erasure tell cases apart."""
+    unusual = references.filter(references.str.contains(r"[^\x00-\x7f]")).unique().to_list()
+    plain = references.str.to_lowercase().str.replace_all(r"\s+", " ")
+    if not unusual:
+        return plain
+    return references.replace_strict(unusual, list(map(fold, unusual)), default=plain)
+
+
 def _repeated(table: Table, setup: Setup, moments: pl.Series | None, unchosen: Mask) -> Mask:
     """All of a case's chosen rows but one, by date and then by their order in the table."""
-    key = table.texts(setup.reference_column).str.to_lowercase().str.replace_all(r"\s+", " ")
+    key = _case_keys(table.texts(setup.reference_column))
     rows = pl.DataFrame({"key": key}).with_row_index().with_columns(when=0 if moments is None else moments)
     rows = rows.filter(pl.Series(~unchosen) & key.is_not_null())
     rows = rows.sort("when", "index", descending=setup.counted == Counted.LATEST, nulls_last=True)

@@ -298,3 +298,12 @@ def test_a_new_outcome_does_not_inherit_the_old_ones_column(check, define):
     page = report.follow("Change the set-up").press("Check the card")
 
     assert "Choose the column that holds the outcome" in page.text
+
+
+def test_a_reference_is_one_case_however_its_letters_are_encoded():
+    references = ["Jos\u00e9", "Jose\u0301", "AB 1", "ＡＢ　１", "ab  1", None, None, "Jose"]
+    table = read_table(pl.DataFrame({"id": references, "outcome": ["1"] * 8}))
+
+    aside = rows.set_aside(table, Setup("outcome", reference_column="id"), None)
+
+    assert aside[rows.REPEATED].nonzero()[0].tolist() == [1, 3, 4]
