@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from scoring.errors import BadInput
@@ -20,6 +21,11 @@ class UploadForm(forms.Form):
         help_text=_("A CSV file or an Excel workbook (.xlsx). You see how it is read before it is used."),
         widget=forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx"}),
     )
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "UploadForm":
+        """Bound to any POST, even an empty one, which must be told that it needs a file."""
+        return cls(request.POST, request.FILES) if request.method == "POST" else cls()
 
     def clean_file(self) -> UploadedFile:
         file = self.cleaned_data["file"]

@@ -31,7 +31,7 @@ _PROBLEMS_SHOWN = 20
 @members_only(Role.ASSESSOR)
 def bulk(request: MemberRequest, checklist: Checklist) -> HttpResponseBase:
     scorecard = checklist.current
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = UploadForm.of(request)
     if scorecard and "blank" in request.GET:
         asked = [item.key for item in scorecard.card.items if item.is_asked]
         return csv_response(frames_of(["case"] * ("case" not in asked) + asked, []), "cases.csv")

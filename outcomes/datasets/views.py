@@ -22,7 +22,7 @@ from scoring.cases.matching import names_of
 def upload(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     if not definition_of(checklist):
         return ask_for_definition(request, checklist)
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = UploadForm.of(request)
     if form.is_valid():
         stored = start_upload(checklist=checklist, file=form.cleaned_data["file"], by=request.user)
         return redirect("outcomes:confirm_upload", checklist.pk, stored.pk)

@@ -14,8 +14,9 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.audit import Actor
 from accounts.refusals import Refused
-from checklists.access import has_role, lock_as_admin, require, user_behind
-from checklists.models import Assessment, Case, Checklist, Role
+from checklists.access import has_role, lock_as, lock_as_admin, user_behind
+from checklists.assessments.actions import is_storable
+from checklists.models import Assessment, Case, Role
 from outcomes.models import Definition, Outcome
 from scoring.card.base import fold
 
@@ -68,12 +69,13 @@ def record_outcome(*, case: Case, value: float | None, by: Actor) -> None:
 @transaction.atomic
 def record_outcomes(*, checklist_id: UUID, outcomes: Mapping[str, float | None], by: Actor) -> Recorded:
     """Record outcomes by case reference. Sending the same ones again changes nothing."""
-    checklist = Checklist.objects.select_for_update(no_key=True).get(pk=checklist_id)
-    require(by, checklist_id, Role.ASSESSOR)
+    checklist = lock_as(Role.ASSESSOR, checklist_id, by)
     if not (definition := Definition.objects.filter(pk=checklist_id).first()):
         raise Refused(_("An admin must first say what the outcome is, under Outcomes."))
     values = _by_key(outcomes, definition)
-    cases = dict(checklist.cases.filter(key__in=_storable(values)).values_list("pk", "key"))
+    # No case has a key that a database would refuse to look up.
+    keys = list(filter(is_storable, values))
+    cases = dict(checklist.cases.filter(key__in=keys).values_list("pk", "key"))
     # By case alone: given the checklist as well, SQLite reads every one of its assessments.
     assessed = Assessment.objects.filter(case__in=cases).values_list("case", "assessor")
     user, sees_all = user_behind(by), not checklist.own_cases_only or has_role(by, checklist_id, Role.ADMIN)
@@ -112,11 +114,6 @@ def _by_key(outcomes: Mapping[str, float | None], definition: Definition) -> dic
         if values.setdefault(fold(reference), None if value is None else float(value)) != value:
             raise Refused(_("“%s” is given two different outcomes. Keep one.") % reference)
     return values
-
-
-def _storable(keys: Iterable[str]) -> list[str]:
-    """No case has a key that a database would refuse to look up."""
-    return [key for key in keys if "\0" not in key and key == key.encode(errors="replace").decode()]
 
 
 def _write(values: dict[UUID, float | None], definition: Definition, by: Actor) -> tuple[int, int]:

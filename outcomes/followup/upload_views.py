@@ -42,7 +42,7 @@ class ReferenceForm(forms.Form):
 def upload_outcomes(request: MemberRequest, checklist: Checklist) -> HttpResponse:
     if not (definition := definition_of(checklist)):
         return ask_for_definition(request, checklist)
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = UploadForm.of(request)
     if form.is_valid():
         stored = start_upload(checklist=checklist, file=form.cleaned_data["file"], by=request.user)
         return redirect("outcomes:confirm_outcomes", checklist.pk, stored.pk)

@@ -28,7 +28,7 @@ def upload_ballots(request: MemberRequest, checklist: Checklist) -> HttpResponse
         keys = [question.key for question in KINDS[kind](checklist.draft.card, {}, 0).questions]
         return csv_response(frames_of([EXPERT, *keys], []), "ballots.csv")
     posted = request.POST if request.method == "POST" else None
-    form, rules = UploadForm(posted, request.FILES or None), rules_form(kind, posted, checklist, {})
+    form, rules = UploadForm.of(request), rules_form(kind, posted, checklist, {})
     if form.is_valid() and rules.is_valid():
         upload = start_upload(checklist=checklist, file=form.cleaned_data["file"], by=request.user)
         settle(upload, kind=kind, rules=rules.rules())
