@@ -23,6 +23,7 @@ FEWEST_SWINGS = 3
 MOST_STEPS = 60
 # Questions end when every level is known to this many points (one standard deviation).
 PRECISE = 2.0
+_MOST_CHECKS = 48
 _CANDIDATES = 6000
 _MOST_MOVES = 150
 _CODE = re.compile(r"([0-9]{1,3})-([0-9]{1,3})-([0-9]{1,3})")
@@ -88,7 +89,9 @@ def next_question(
     belief = ladder.belief(answers)
     left = _doubt(belief, ladder.levels)
     most = 20 + 3 * sum(ladder.steps)
-    if len(answers) >= most or (left <= precise and len(answers) >= sum(ladder.steps)):
+    # Until each step has been tried a few times, the belief understates its doubt about the largest items.
+    fewest = sum(ladder.steps) + min(2 * sum(ladder.steps), _MOST_CHECKS)
+    if len(answers) >= most or (left <= precise and len(answers) >= fewest):
         return None
     rng = np.random.default_rng([seed % 2**64, len(answers)])
     asked = {answer["question"] for answer in answers}
@@ -99,7 +102,7 @@ def next_question(
             # Each answer takes roughly the same share off the doubt that is left.
             to_come = max(
                 1,
-                sum(ladder.steps) - len(answers),
+                fewest - len(answers),
                 1.6 * sum(ladder.steps) * np.log(left / max(precise, 0.1)),
             )
             progress = len(answers) / min(most, len(answers) + to_come)
