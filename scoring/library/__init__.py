@@ -9,6 +9,7 @@ from scoring.errors import BadInput
 
 _CARDS = Path(__file__).parent / "cards"
 _ADAPTED = "Adapted from "
+_OTHER_POINTS = "These notes describe the original card, whose points and bands may not be this one's.\n\n"
 
 
 def library_names() -> list[str]:
@@ -44,7 +45,12 @@ def mark_if_adapted(card: Card) -> Card:
     original = library_card(card.based_on)
     if _substance(card) == _substance(original):
         title = original.title if card.title == _ADAPTED + original.title else card.title
-        return changed(card, adapted=False, title=title) if card.adapted else card
+        about = card.about.model_copy(update={"reading": card.about.reading.removeprefix(_OTHER_POINTS)})
+        return changed(card, adapted=False, title=title, about=about) if card.adapted else card
+    if card.slots != original.slots and card.about.reading == original.about.reading:
+        card = changed(
+            card, about=card.about.model_copy(update={"reading": _OTHER_POINTS + card.about.reading})
+        )
     title = card.title if "adapted" in card.title.lower() else f"{card.title[:480]} (adapted)"
     return changed(card, adapted=True, title=_ADAPTED + card.title if card.title == original.title else title)
 

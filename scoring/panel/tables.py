@@ -1,9 +1,11 @@
 """Ballots and ratings from a table with a row for each expert and a column for each item."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from scoring.errors import BadInput
@@ -25,6 +27,7 @@ def read_ballots(table: Table, weighing: Weighing) -> list[Ballot]:
     """Weights on any scale, with X for "cannot judge". A column "Item: Level" places a middle level."""
     columns = _ballot_columns(table, weighing)
     voices = _voices(table, taken=columns.values())
+    table = _without_percent_signs(table, [columns[swing.key] for swing in weighing.swings])
     weights, positions = {}, {}
     for swing in weighing.swings:
         values, unable = _numbers(table, column := columns[swing.key], "a weight")
@@ -87,6 +90,18 @@ def read_ratings(table: Table, scale: int) -> tuple[dict[str, str], list[Ratings
     return {item: item for item in items}, [
         Ratings(a, **voice) for a, voice in zip(answers, voices, strict=True)
     ]
+
+
+def _without_percent_signs(table: Table, columns: list[str]) -> Table:
+    """A ballot's scale does not matter, but 50% beside 0.3 could mean either of two, so such a row stays."""
+    cells = [pl.col(column).str.strip_chars() for column in columns]
+    percent = pl.all_horizontal(
+        (cell.str.ends_with("%") | ~cell.str.contains("[1-9]")).fill_null(True) for cell in cells
+    )
+    bare = [
+        pl.when(percent).then(cell.str.replace(r"([0-9])\s*%$", "${1}")).otherwise(cell) for cell in cells
+    ]
+    return replace(table, raw=table.raw.with_columns(bare))
 
 
 def _ballot_columns(table: Table, weighing: Weighing) -> dict[str, str]:

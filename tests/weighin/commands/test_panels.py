@@ -152,3 +152,18 @@ def test_consensus_names_what_is_wrong(on, cell, options, message):
 
     assert result.status == 1
     assert message in result.err
+
+
+def test_a_ballot_may_be_in_percentages_but_not_in_part(on):
+    result = on(HEADER + "A,40%,10 %,X,20%,0\nB,4,1,3,2,0\n", card=EXAMPLE)
+
+    assert read_card(result.out).slots == [40, -10, 0, 30, 0, 10, 20, 0]
+    assert "“40%” is not a weight" in on(HEADER + "A,40%,0.1,0.3,0.2,0\n", card=EXAMPLE).err
+
+
+def test_a_reweighted_library_card_says_that_its_notes_are_the_originals(weighin, tmp_path):
+    (tmp_path / "votes.csv").write_text("expert,respiratory_rate,systolic,altered_mentation\nA,5,3,2\n")
+
+    card = read_card(weighin("aggregate", "qsofa", tmp_path / "votes.csv").out)
+
+    assert card.about.reading.startswith("These notes describe the original card")
