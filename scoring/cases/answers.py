@@ -44,12 +44,20 @@ def read_answer(item: Item, text: str) -> dict[str, Any]:
         if len(text) > MOST_TEXT:
             raise BadInput(f"The text can be {MOST_TEXT:,} characters long at most.")
         return {item.key: text}
-    position = find_option(item.options, text, yes_no=isinstance(item, YesNo))
+    position = find_option(item.options, text, yes_no=_takes_yes_no(item, text))
     if isinstance(item, Numeric):
         return _read_measurement(item, text) if position is None else {special_field(item.key): position}
     if position is None:
         raise BadInput(f"“{text[:40]}” is not an answer here. Use one of: {_listed(item.options)}.")
     return {item.key: position}
+
+
+def _takes_yes_no(item: Item, text: str) -> bool:
+    if isinstance(item, YesNo):
+        return True
+    codes = {fold(option.code) for option in item.options}
+    # Among three answers or more, 1 may be the number of any.
+    return codes == {"yes", "no"} or (codes > {"yes", "no"} and text.isalpha())
 
 
 def find_option(options: tuple[Option, ...], text: str, *, yes_no: bool = False) -> int | None:

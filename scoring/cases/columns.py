@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scoring.card import Item, Numeric
 from scoring.card.base import fold
 from scoring.cases.answers import find_option, read_answer
-from scoring.cases.matching import Matching
+from scoring.cases.matching import Matching, foreign_units
 from scoring.errors import BadInput
 from scoring.formats.names import plain_codes
 from scoring.numbers import read_number
@@ -99,10 +99,23 @@ def read_columns(program: Program, table: Table, matching: Matching) -> Columns:
         if isinstance(item, Numeric) and item.other_units and item.key in matching.units:
             units = read.answers[unit_field(item.key)]
             units[units == BLANK] = item.units.index(matching.units[item.key])
+        for column, foreign in foreign_units(item, table, matching).items():
+            _refuse_units(read, item, table.texts(column), foreign)
         _fill_blanks(read, item)
 
     each(read_item, program.card.items, len(table))
     return read
+
+
+def _refuse_units(read: Columns, item: Item, cells: pl.Series, units: Sequence[str]) -> None:
+    numbers = read.answers[item.key]
+    wrong = cells.is_in(units).fill_null(False).to_numpy() & ~np.isnan(numbers)
+    if isinstance(item, Numeric) and wrong.any():
+        numbers[wrong] = math.inf
+        remedy = f"Convert the number to {item.unit}, or if that is the same unit, spell it so."
+        words = {unit: f"“{cells.name}” says {unit[:40]}. {remedy}" for unit in units}
+        found = cells.replace_strict(words, default=None, return_dtype=pl.String).set(pl.Series(~wrong), None)
+        read.errors[item.key] = found.fill_null(read.errors.get(item.key, found))
 
 
 def _fill_blanks(read: Columns, item: Item) -> None:

@@ -135,6 +135,24 @@ def require_columns(program: Program, table: Table, matching: Matching) -> None:
     )
 
 
+def foreign_units(item: Item, table: Table, matching: Matching) -> dict[str, list[str]]:
+    """For an item with one unit: each spare column that gives its unit -> the cells that name another."""
+    if not (isinstance(item, Numeric) and item.unit and not item.other_units):
+        return {}
+    names = filter(None, (item.key, item.label, matching.columns.get(item.key)))
+    headers = {_loose(f"{name} {word}") for name in names for word in ("unit", "units")}
+    own = {_loose(item.unit).removesuffix("s"), ""}
+    return {
+        column: [
+            text
+            for text in table.texts(column).drop_nulls().unique()
+            if _loose(text).removesuffix("s") not in own
+        ]
+        for column in table.columns
+        if "unit" in column.lower() and _loose(column) in headers and column not in matching.columns.values()
+    }
+
+
 def _check(program: Program, given: Matching) -> None:
     for name in (*given.columns, *given.units, *given.values):
         if name not in program.fields:

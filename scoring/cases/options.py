@@ -1,9 +1,10 @@
 """The command-line options that match a table to a card and read its outcome."""
 
 import argparse
+import sys
 
 from scoring.cases.matching import Matching
-from scoring.cases.outcome import Outcome, read_outcome
+from scoring.cases.outcome import Outcome, other_values, read_outcome
 from scoring.errors import BadInput
 from scoring.tables import Table
 
@@ -38,12 +39,18 @@ def add_outcome_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="VALUE",
-        help="a value that means no event, where the column has more than two (may be repeated)",
+        help="a value that means no event, if not all the others do (may be repeated)",
     )
 
 
 def outcome_from(table: Table, args: argparse.Namespace) -> Outcome:
-    return read_outcome(table, args.outcome, args.event, tuple(args.no_event))
+    return read_outcome(table, args.outcome, args.event, no_event_from(table, args))
+
+
+def no_event_from(table: Table, args: argparse.Namespace) -> tuple[str, ...]:
+    if args.no_event or args.event is None:
+        return tuple(args.no_event)
+    return other_values(table, args.outcome, args.event, lambda words: print(words, file=sys.stderr))
 
 
 def _pairs(given: list[str], option: str) -> dict[str, str]:

@@ -1,5 +1,8 @@
 """Reads a column that says whether the event happened."""
 
+import difflib
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,6 +22,12 @@ _UNKNOWN = {
     "unknown", "unk", "not known", "don't know", "dk", "missing", "not recorded", "not available", "pending",
     "lost", "lost to follow-up", "lost to follow up", "ltfu", "tbc", "tbd", "-", "--", "–", "—",
 }  # fmt: skip
+_MOST_PRESUMED = 10
+# Words and number codes that often stand for an outcome that nobody knows.
+_DOUBTFUL = re.compile(
+    r"unkn|unclear|unsure|uncertain|undeterm|indeterm|not (yet|known|sure|assess|appl)|missing|lost|censor"
+    r"|pending|await|refused|declined|withdr[ae]w|transfer|\?|^-\d|^(?P<digit>[789])(?P=digit)*$|^9+[678]$"
+)
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,32 @@ def read_outcome(
     return Outcome(
         column, spelt.get(wanted, event or "yes"), tuple(spelt[k] for k in others), values.to_numpy()
     )
+
+
+def other_values(
+    table: Table, column: str, event: str | None, warn: Callable[[str], None]
+) -> tuple[str, ...]:
+    """A `no_event` for callers that cannot ask: the other categories, if each is plainly one of its own."""
+    try:
+        read_outcome(table, column, event)
+    except Ambiguous as doubt:
+        if doubt.option != "no-event" or not _categories(_kind(event), list(map(_kind, doubt.choices))):
+            raise
+        listed = ", ".join(f"“{text[:40]}”" for text in doubt.choices)
+        warn(
+            f"{table.name}, column “{table.column(column)}”: {listed} all count as no event. "
+            "If some are unknown outcomes, name the others with --no-event."
+        )
+        return tuple(doubt.choices)
+    return ()
+
+
+def _categories(event: str, others: Sequence[str]) -> bool:
+    """Whether no other value could be a code for "unknown", or the event in other words."""
+    if len(others) > _MOST_PRESUMED or (event in ("yes", "no") and {"yes", "no"} & set(others)):
+        return False
+    alike = difflib.get_close_matches(event, others, cutoff=0.7) or any(event in each for each in others)
+    return (event.isdigit() or not alike) and not any(map(_DOUBTFUL.search, others))
 
 
 def _kind(value: object) -> str:

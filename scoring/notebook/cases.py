@@ -1,11 +1,12 @@
 """Scoring cases in a notebook."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
+from scoring.cases.outcome import other_values
 from scoring.cases.single import Result, score_case
 from scoring.cases.table import Cases, Matching, names_of, read_cases, renamed_inputs
 from scoring.notebook.cards import CardSource, load_card
@@ -64,3 +65,9 @@ def score(
 def score_one(card: CardSource, answers: Mapping[str, Any]) -> Result:
     """One case, by item key. An incomplete one has no total, only the range from `low` to `high`."""
     return score_case(program_of(card), answers)
+
+
+def no_event_of(table: Table, outcome: str, event: Any, no_event: Sequence[Any]) -> tuple[Any, ...]:
+    if no_event or event is None:
+        return tuple(no_event)
+    return other_values(table, outcome, event, warnings.warn)

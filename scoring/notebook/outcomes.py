@@ -7,11 +7,11 @@ from typing import Any
 from scoring.cases.table import Cases, Matching, read_outcome
 from scoring.library import mark_if_adapted
 from scoring.notebook.cards import CardSource
-from scoring.notebook.cases import cases_of
+from scoring.notebook.cases import cases_of, no_event_of
 from scoring.recalibration import run as recalibration
 from scoring.tables import Reading
 from scoring.validation import run as validation
-from scoring.validation.study import Recalibration, Report, Settings, Study
+from scoring.validation.study import Recalibration, Report, Settings, Study, outcome_name
 
 
 def validate(
@@ -67,11 +67,12 @@ def _study(cases: Cases, outcome: str, event: Any, no_event: Sequence[Any]) -> S
     if cases.program.card.estimate:
         values = cases.table.numbers(outcome)
     else:
-        values = read_outcome(cases.table, outcome, event, tuple(no_event)).values
+        values = read_outcome(
+            cases.table, outcome, event, no_event_of(cases.table, outcome, event, no_event)
+        ).values
     return Study(cases.answers, values, {"An answer cannot be read": cases.refused_by_reader})
 
 
 def _settings(cases: Cases, outcome: str, event: Any, label: str = "", **settings: Any) -> Settings:
-    link = cases.program.card.risk or cases.program.card.estimate
-    named = outcome if event is None else f"{outcome}: {event}"
-    return Settings(outcome=label or (link.outcome if link else named), **settings)
+    named = outcome_name(cases.program.card, outcome, event, wanted=settings.get("wanted", False))
+    return Settings(outcome=label or named, **settings)

@@ -182,3 +182,11 @@ def _blank_and_withheld(program: Program, item: Item, answers: Answers) -> tuple
         return values == BLANK, values >= 0
     special = answers.get(special_field(item.key), np.full(len(values), BLANK))
     return np.isnan(values) & (special != UNREADABLE), np.isnan(values) & (special >= 0)
+
+
+def outcome_name(card: Card | None, column: str, event: Any, *, wanted: bool) -> str:
+    """The name in the card's link, unless that names an unwanted event and this one is wanted."""
+    link = card and (card.risk or card.estimate)
+    if link and not (wanted and card and card.risk and not card.risk.wanted):
+        return link.outcome
+    return column if event is None else f"{column}: {event}"

@@ -19,7 +19,7 @@ from scoring.program import compile_card
 from scoring.tables import Table
 from scoring.tables.options import add_reading_options, table_from
 from scoring.validation.document import Document
-from scoring.validation.study import Progress, Result, Settings, Study, no_progress
+from scoring.validation.study import Progress, Result, Settings, Study, no_progress, outcome_name
 
 
 def add_outcome_options(parser: argparse.ArgumentParser) -> None:
@@ -64,11 +64,13 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 def settings_from(args: argparse.Namespace, card: Card | None = None) -> Settings:
     rate = None
     if (typed := args.population_rate) is not None:
-        rate = read_number(typed.strip().removesuffix("%")) / (100 if typed.strip().endswith("%") else 1)
-    link = card and (card.risk or card.estimate)
-    named = args.outcome if args.event is None else f"{args.outcome}: {args.event}"
+        try:
+            rate = read_number(typed.strip().removesuffix("%")) / (100 if typed.strip().endswith("%") else 1)
+        except BadInput as error:
+            raise BadInput(f"--population-rate: {error} Write a rate such as 0.07 or 7%.") from None
+    named = outcome_name(card, args.outcome, args.event, wanted=args.wanted)
     return Settings(
-        outcome=(args.label or "").strip() or (link.outcome if link else named),
+        outcome=(args.label or "").strip() or named,
         wanted=args.wanted,
         sampled=args.sampled,
         population_rate=rate,

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from scoring.card import write_card
+from scoring.cases.options import no_event_from
 from scoring.derivation.plan import INTEGER_ITEMS, Method, Plan, make_plan
 from scoring.derivation.run import Derivation, derive
 from scoring.derivation.summary import terminal_summary
@@ -120,6 +121,8 @@ def _plan(args: argparse.Namespace, table: Table) -> Plan:
     plan = {name: getattr(args, name) for name in same} | odds
     plan |= {name: value for name, value in settings.items() if name in Plan.model_fields}
     plan |= {"outcome": table.column(args.outcome), "outcome_label": args.label}
+    if args.method != "linear":
+        plan["no_event"] = no_event_from(table, args)
     plan |= {"scale": "odds" if by_odds else args.scale, "columns": _columns(args, table)}
     return make_plan({name: value for name, value in plan.items() if value is not None})
 

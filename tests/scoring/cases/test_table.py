@@ -10,6 +10,7 @@ import pytest
 from scoring.card import make_card
 from scoring.cases import columns, results
 from scoring.cases.matching import suggest_answer
+from scoring.cases.outcome import other_values
 from scoring.cases.records import score_records
 from scoring.cases.single import score_case
 from scoring.cases.table import Matching, read_cases, read_outcome
@@ -213,3 +214,46 @@ def test_an_unknown_outcome_is_never_a_non_event(cells, settled, values):
 def test_an_outcome_is_never_guessed(cells, settled, option):
     with pytest.raises(Ambiguous, match=f"--{option} "):
         outcome(cells, *settled)
+
+
+@pytest.mark.parametrize(
+    ("cells", "event", "others"),
+    [
+        ("Dropout Enrolled Graduate unknown", "dropout", ("Enrolled", "Graduate")),
+        ("0 1 2", "2", ("0", "1")),
+        ("1 2 3", "1", ("2", "3")),
+        ("0 1 2", "1", None),
+        ("1 2 99", "1", None),
+        ("Dropout Droput Graduate", "Dropout", None),
+        ("dead alive censored", "dead", None),
+    ],
+)
+def test_other_categories_count_as_no_event_unless_one_is_doubtful(cells, event, others):
+    table, said = read_table("\n".join(["end", *cells.split()]).encode()), []
+
+    if others is None:
+        with pytest.raises(Ambiguous, match="--no-event"):
+            other_values(table, "end", event, said.append)
+    else:
+        assert other_values(table, "end", event, said.append) == others
+        assert "count as no event" in said[0]
+
+
+def test_a_unit_column_is_heeded_for_an_item_with_one_unit():
+    text = "respiratory_rate,systolic,systolic_unit,altered_mentation\n"
+    text += "12,16,kPa,no\n12,90,mm Hg,no\n12,99,,no"
+
+    cases = read_cases(compile_card(library_card("qsofa")), read_table(text.encode()))
+
+    assert cases.results()["total"].to_list() == [None, 1, 1]
+    assert "says kPa. Convert the number to mmHg" in cases.problems[0]
+
+
+def test_a_choice_between_yes_and_no_takes_their_usual_spellings():
+    levels = [{"code": code, "label": code, "points": at} for at, code in enumerate(["no", "unsure", "yes"])]
+    item = {"key": "a", "label": "A", "kind": "choice", "levels": levels}
+    program = compile_card(make_card({"title": "T", "higher_is": "worse", "items": [item]}))
+
+    assert read_cases(program, read_table(b"a\nTRUE\nN\nunsure")).totals.tolist() == [2, 0, 1]
+    # Beside a third answer, 1 may as well be its number.
+    assert not read_cases(program, read_table(b"a\n1")).complete[0]
