@@ -35,16 +35,13 @@ def matching_bands(cohort: Cohort, totals: Floats, link: Floats) -> list[Band]:
 
 
 def _between_totals(cohort: Cohort, band: Band) -> float:
-    """Where an edge really lies. Among whole totals, “below 4” and “up to 3” both cut at 3.5."""
+    """Where an edge really lies: “up to 3” cuts at 3.5 among whole totals, and at 3.25 among halves."""
     edge, totals = float(band.edge or 0), cohort.by_total.x
     inside = totals < edge if band.below is not None else totals <= edge
-    if (
-        (totals % 1 == 0).all()
-        and (step := np.gcd.reduce(np.diff(totals).astype(int)))
-        and inside.any()
-        and not inside.all()
-    ):
-        steps = (edge - totals[0]) / step
+    hundredths = np.round(100 * np.diff(totals), 6)
+    if (hundredths % 1 == 0).all() and inside.any() and not inside.all():
+        step = np.gcd.reduce(hundredths.astype(np.int64)) / 100
+        steps = round((edge - totals[0]) / step, 6)
         last = math.ceil(steps) - 1 if band.below is not None else math.floor(steps)
         return totals[0] + (last + 0.5) * step
     return edge

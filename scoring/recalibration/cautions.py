@@ -1,6 +1,7 @@
 """What an admin must accept before a card replaces another. It needs only the two cards."""
 
 import itertools
+import re
 
 from scoring.card import Card, Item, PerUnit
 from scoring.program import compile_card
@@ -18,6 +19,11 @@ def cautions_for(old: Card | None, new: Card) -> list[str]:
         return cautions
     if new.evidence.origin == "recalibration" and (swapped := _reordered(old, new)):
         cautions.append(f"Some answers to {listed(swapped)} now stand in another order of risk.")
+    if new.evidence.origin == "recalibration" and (stale := _stale_words(old, new)):
+        cautions.append(
+            f"The wording of {listed(stale)} quotes figures that were written for the old points. "
+            "Check that they still hold."
+        )
     if _guided_care(new) or (_guided_care(old) and new.evidence.seen):
         if lowered := _lowered(old, new):
             cautions.append(
@@ -28,6 +34,18 @@ def cautions_for(old: Card | None, new: Card) -> list[str]:
                 f"{_HIDDEN} these bands put some cases in a milder band, where they may get less care."
             )
     return cautions
+
+
+def _stale_words(old: Card, new: Card) -> list[str]:
+    """Bands and flags that kept a figure, such as "from 2 points" or "7.3% died", while points changed."""
+    if (old.slots, old.start) == (new.slots, new.start):
+        return []
+    before, after = (
+        [(band.label, band.advice) for band in card.bands]
+        + [(flag.label, flag.advice) for flag in card.flags]
+        for card in (old, new)
+    )
+    return [words[0] for words in after if words in before and re.search(r"\d", "".join(words))]
 
 
 def _guided_care(card: Card) -> bool:

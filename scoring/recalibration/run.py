@@ -122,6 +122,7 @@ def _assessed(cohort: Cohort, made: NewPoints, tell: Progress) -> Result:
     return _described(scored, expected) | {
         "figures": figures,
         "anchor": "none" if anchor is None else "ancestor" if cohort.recognition.first else "card",
+        "points_seen": cohort.recognition.first is not None,
         "moved_toward_data": None if anchor is None else moved_toward_data(made.items),
         "voted": bool(cohort.card.evidence.spread) or cohort.card.evidence.origin == "vote",
         "items": made.items,

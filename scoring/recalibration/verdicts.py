@@ -28,6 +28,9 @@ def _clearly_better(result: Result) -> bool:
     if result["auc_ci"][1] < 0.5:
         # The old points run backwards, so no link could be published for them.
         return new["auc"] > result["auc_ci"][1] and new["auc"] > 0.55
+    if _fewer(result) < _VERY_FEW:
+        # Resamples of a handful of cases agree with each other, so the gain's standard error means little.
+        return False
     clear = figures["gain"] > max(Z95 * figures["gain_se"], WORTH_A_CHANGE * old["log_loss"])
     return clear and new["auc"] > old["auc"]
 
@@ -39,6 +42,11 @@ def _on_points(result: Result, better: bool) -> Result:
         f"On new cases, expect an AUC of {fixed(new, 3)} from the new points and {fixed(old, 3)} from the "
         "present ones."
     )
+    if result["points_seen"]:
+        words = (
+            f"On new cases, expect an AUC of {fixed(new, 3)} from the new points. The present ones reach "
+            f"{fixed(old, 3)} here, but may have been shaped by these cases, which flatters them."
+        )
     if better:
         return finding("points", "good", "The new points are clearly better", words)
     if (looks := figures["points"]["apparent"]["auc"]) > old >= new:

@@ -114,3 +114,57 @@ def test_a_terminal_sees_progress_and_no_heavy_library_is_loaded(files):
     os.close(screen), os.close(terminal)
     assert "Scoring the cases" in shown
     assert read_card(done.stdout).risk.outcome == "status: dead"
+
+
+def test_an_event_among_three_categories_is_enough(weighin, files):
+    whole = json.loads(weighin("validate", *files, "--json", "--no-boosting").out)
+    files[1].write_text(files[1].read_text().replace("alive,B", "home,B"))
+
+    done = weighin("validate", *files, "--json", "--no-boosting")
+
+    assert [json.loads(done.out)[name] for name in ("n", "auc")] == [whole["n"], whole["auc"]]
+    assert "“alive”, “home” all count as no event" in done.err
+    assert read_card(weighin("derive", *files[1:]).out).risk.outcome == "status: dead"
+
+
+def test_a_wanted_event_does_not_take_the_unwanted_ones_name(weighin, files):
+    files[0].write_text(weighin("recalibrate", *files, "--method", "link", "--label", "Dies").out)
+
+    done = weighin("recalibrate", *files[:-1], "alive", "--wanted", "--method", "link")
+
+    assert read_card(done.out).risk.outcome == "status: alive"
+
+
+def test_six_cases_never_show_new_points_to_be_better(weighin, files, tmp_path):
+    rows = ["1,0,0,alive", "0,1,1,dead", "1,0,0,alive", "0,1,1,dead", "0,0,1,alive", "0,1,0,dead"]
+    files[1].write_text("\n".join(["x0,x1,x2,status", *rows]))
+
+    weighin("recalibrate", *files, "--report", tmp_path / "report.json")
+
+    assert json.loads((tmp_path / "report.json").read_text())["next_step"]["action"] != "points"
+
+
+def test_new_points_warn_of_band_wording_that_quotes_the_old_ones(weighin, files):
+    bands = [{"below": 4, "label": "Low"}, {"label": "High", "advice": "Admit from 5 points."}]
+    files[0].write_text(json.dumps(json.loads(files[0].read_text()) | {"bands": bands}))
+
+    assert "wording of “High” quotes" in " ".join(weighin("recalibrate", *files).err.split())
+    assert "quotes" not in weighin("recalibrate", *files, "--method", "link").err
+
+
+def test_points_made_from_these_cases_promise_nothing_for_new_ones(weighin, files):
+    files[0].write_text(weighin("recalibrate", *files, "--method", "refit").out)
+
+    said = " ".join(weighin("recalibrate", *files, "--method", "refit").err.split())
+
+    assert "which flatters them" in said
+    assert "from the present ones" not in said
+
+
+def test_half_points_give_the_same_new_bands_as_whole_ones(weighin, files):
+    def edge(points, up_to):
+        bands = [{"up_to": up_to, "label": "Low"}, {"label": "High"}]
+        files[0].write_text(json.dumps(yes_no_card(points).plain() | {"bands": bands}))
+        return read_card(weighin("recalibrate", *files).out).bands[0].edge
+
+    assert edge([1.5, 1, -1], 0.5) == edge([3, 2, -2], 1)
