@@ -52,22 +52,19 @@ def snapshot(checklist: Checklist, name: str, progress: Progress) -> Table:
         each.version: each for each in checklist.scorecards.exclude(version=None).order_by("version")
     }
     fields = {name: pl.String for each in published.values() for name in each.program.fields}
-    expected, frames = counts(checklist).assessments, []
+    expected, unsettled, frames = counts(checklist).assessments, _with_changed_units(published), []
+    # Each batch is finished before the next, so that the whole table is never copied.
     for batch in _batches(checklist.assessments.filter(is_void=False, scorecard__in=published.values())):
-        frames.append(
-            batch.with_columns(pl.col("#answers").str.json_decode(pl.Struct(fields))).unnest("#answers")
+        answered = batch.with_columns(pl.col("#answers").str.json_decode(pl.Struct(fields))).unnest(
+            "#answers"
         )
+        versions = answered.with_row_index("#row").partition_by(VERSION, as_dict=True)
+        parts = [_comparable(part, published[version], unsettled) for (version,), part in versions.items()]
+        frames.append(pl.concat(parts).sort("#row").drop("#row").with_columns(_local_time()))
         progress(0.8 * min(len(frames) * _AT_ONCE / max(expected, 1), 1), _("Collecting the assessments"))
     if not frames:
         raise Refused(_("No case has been assessed yet."))
-    frame = pl.concat(frames).with_row_index("#row")
-    unsettled = _with_changed_units(published)
-    parts = [
-        _comparable(part, published[version], unsettled)
-        for (version,), part in frame.partition_by(VERSION, as_dict=True).items()
-    ]
-    frame = pl.concat(parts).sort("#row").drop("#row")
-    return read_table(frame.with_columns(_local_time()), name=name, reading=Reading(decimal="point"))
+    return read_table(pl.concat(frames), name=name, reading=Reading(decimal="point"))
 
 
 def _batches(assessments: QuerySet) -> Iterator[pl.DataFrame]:
