@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import Container, Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -42,8 +42,7 @@ def assessment_frames(checklist: Checklist, assessments: QuerySet[Assessment]) -
         for name in (name for name, field in program.fields.items() if field.kind == "number"):
             numbers.setdefault(name, []).append(version)
     header = [*_COLUMNS, *(f"{name}#answer" if fold(name) in _COLUMNS else name for name in fields)]
-    flags, answers = (Cast(name, TextField()) for name in ("flags", "answers"))
-    wanted = ("saved_at", *_PLAIN.values(), flags, "is_void", "is_latest", answers)
+    wanted = (_text("saved_at"), *_PLAIN.values(), _text("flags"), "is_void", "is_latest", _text("answers"))
     batches = filter(None, _batches(assessments, programs, wanted))
     return itertools.chain(frames_of(header, []), (_frame(batch, fields, numbers) for batch in batches))
 
@@ -57,7 +56,9 @@ def fhir_lines(checklist: Checklist, assessments: QuerySet[Assessment]) -> Itera
     """One QuestionnaireResponse a line, as FHIR's bulk data has it."""
     programs = _programs(checklist)
     for batch in _batches(assessments, programs, ("answers", "case__reference", "revision", "is_void")):
-        responses = (_response(programs[version], key, at, *rest) for key, at, version, *rest in batch)
+        responses = (
+            _response(programs[version], UUID(key), _moment(at), *rest) for key, at, version, *rest in batch
+        )
         yield "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in responses).encode()
 
 
@@ -80,32 +81,45 @@ def _programs(checklist: Checklist) -> dict[int | None, Program]:
     return {scorecard.version: scorecard.program for scorecard in published}
 
 
+def _text(field: str) -> Cast:
+    """As the database prints it. Making a Python object of each cell would take most of an export's time."""
+    return Cast(field, TextField())
+
+
+def _moment(text: str) -> datetime:
+    """Both databases print a time in UTC, but only PostgreSQL says so."""
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
+def _local_times(texts: Iterable[str]) -> pl.Series:
+    moments = pl.Series(texts).str.head(19).str.to_datetime("%F %T", time_zone="UTC")
+    return moments.dt.convert_time_zone(timezone.get_current_timezone_name()).dt.to_string("%FT%T%:z")
+
+
 def _batches(
     assessments: QuerySet[Assessment], versions: Container[int | None], fields: Iterable[str | Cast]
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Rows of id, time, version and `fields`, oldest first. No query stays open between batches."""
     remaining = ordered = assessments.order_by("assessed_at", "id")
-    while batch := list(remaining.values_list("id", "assessed_at", "scorecard__version", *fields)[:BATCH]):
+    wanted = (_text("id"), _text("assessed_at"), "scorecard__version", *fields)
+    while batch := list(remaining.values_list(*wanted)[:BATCH]):
         # A version published during the download has no columns in it.
         yield [row for row in batch if row[2] in versions]
-        remaining = after(ordered, batch[-1][1], batch[-1][0])
+        remaining = after(ordered, _moment(batch[-1][1]), UUID(batch[-1][0]))
 
 
 def _frame(
     rows: list[tuple[Any, ...]], fields: list[str], numbers: dict[str, list[int | None]]
 ) -> pl.DataFrame:
-    """One batch. The answers stay JSON until polars reads them, since they are most of the cells."""
-    zone = timezone.get_current_timezone()
+    """One batch of the table."""
     keys, assessed_at, versions, saved_at, *plain, flags, is_void, is_latest, answers = zip(
         *rows, strict=True
     )
     version = pl.Series(versions)
     columns = [
-        pl.Series([str(key) for key in keys]),
-        *(
-            pl.Series([each.astimezone(zone).isoformat(timespec="seconds") for each in times])
-            for times in (assessed_at, saved_at)
-        ),
+        # SQLite prints an id without its hyphens.
+        pl.Series(keys).str.replace(r"^(\w{8})(\w{4})(\w{4})(\w{4})", "${1}-${2}-${3}-${4}-"),
+        *map(_local_times, (assessed_at, saved_at)),
         version,
         *map(pl.Series, plain),
         pl.Series(flags).str.json_decode(pl.List(pl.String)).list.join("; "),
