@@ -97,7 +97,7 @@ def _local_times(texts: Iterable[str]) -> pl.Series:
 
 
 def _batches(
-    assessments: QuerySet[Assessment], versions: Container[int | None], fields: Iterable[str | Cast]
+    assessments: QuerySet[Assessment], versions: Container[int | None], fields: Iterable[Any]
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Rows of id, time, version and `fields`, oldest first. No query stays open between batches."""
     remaining = ordered = assessments.order_by("assessed_at", "id")
