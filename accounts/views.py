@@ -3,13 +3,12 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
-from accounts import audit
+from accounts.actions import rename_account
 from accounts.models import User
 from accounts.refusals import shown_on
 from accounts.signup import AccountForm, create_first_admin, first_admin_token, sign_in
@@ -35,9 +34,7 @@ def account(request: HttpRequest) -> HttpResponse:
     assert isinstance(user, User)
     form = NameForm(request.POST or None, initial={"name": user.name})
     if form.is_valid():
-        with transaction.atomic():
-            User.objects.filter(pk=user.pk).update(**form.cleaned_data)
-            audit.record("account.renamed", target=user, by=user, scope=None)
+        rename_account(name=form.cleaned_data["name"], by=user)
         messages.success(request, _("Your name is saved."))
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form})

@@ -136,3 +136,10 @@ def test_a_site_without_mail_does_not_show_who_has_an_account(people, client):
     replies = [client.post(reverse("account_reset_password"), {"email": each}) for each in addresses]
 
     assert [reply.status_code for reply in replies] == [302, 302]
+
+
+def test_a_new_name_is_saved_and_recorded(client_of, people):
+    client_of("viewer").post(reverse("account"), {"name": "Renamed"})
+
+    assert User.objects.get(name="Renamed") == people["viewer"]
+    assert AuditEvent.objects.filter(action="account.renamed").count() == 1
