@@ -9,7 +9,7 @@ import numpy as np
 from checklists.assessments.results import total_text
 from checklists.models import Scorecard
 from checklists.templatetags.figures import number, tone
-from scoring.card.wording import range_labels
+from scoring.card.wording import band_ranges
 
 # Below this, a breakdown would as good as give each case's result.
 FEWEST_SHOWN = 5
@@ -65,7 +65,7 @@ def spread_of(scorecard: Scorecard, *, fewest: int) -> Spread:
     )
     bands = tuple(
         BandCount(band.label, covers, tone(band, card), int(count), f"{count / counted:.8f}")
-        for band, covers, count in zip(card.bands, range_labels(card.bands), in_band, strict=True)
+        for band, covers, count in zip(card.bands, band_ranges(card), in_band, strict=True)
     )
     return Spread(*counts, median, (low, high), bands, _bars(totals, cases, program.lowest, program.highest))
 

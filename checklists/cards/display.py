@@ -8,7 +8,7 @@ import numpy as np
 from checklists.templatetags.figures import points
 from scoring.card import Card, Item, PerUnit
 from scoring.card.compare import item_notes
-from scoring.card.wording import answer_rows, range_labels
+from scoring.card.wording import answer_rows, band_ranges
 from scoring.errors import BadInput
 from scoring.program import Program, compile_card
 from scoring.program.ladder import ladder
@@ -38,7 +38,7 @@ def band_rows(card: Card, program: Program | None = None) -> list[dict[str, Any]
         first, last = program.at(np.array([program.lowest, program.highest]))["band"]
     return [
         {"band": band, "covers": covers, "out_of_reach": not first <= at <= last}
-        for at, (band, covers) in enumerate(zip(card.bands, range_labels(card.bands), strict=True))
+        for at, (band, covers) in enumerate(zip(card.bands, band_ranges(card), strict=True))
     ]
 
 

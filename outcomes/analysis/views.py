@@ -16,7 +16,7 @@ from outcomes.analysis.cutoff_form import CutoffForm
 from outcomes.analysis.kinds import RECALIBRATE, VALIDATE
 from outcomes.models import Run
 from outcomes.runs.views import finished_run
-from scoring.card.wording import range_labels
+from scoring.card.wording import band_ranges
 from scoring.validation.cutoffs import cutoff_blocks, cutoff_words
 
 
@@ -97,7 +97,7 @@ def cutoff(request: MemberRequest, checklist: Checklist, run: UUID) -> HttpRespo
                 )
     if "HX-Request" in request.headers:
         return render(request, "outcomes/analysis/cutoff_result.html", context)
-    context["bands"] = list(zip(card.bands, range_labels(card.bands), strict=True))
+    context["bands"] = list(zip(card.bands, band_ranges(card), strict=True))
     return render(request, "outcomes/analysis/cutoff.html", context)
 
 

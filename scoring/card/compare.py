@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scoring.card.items import Item, Numeric
 from scoring.card.model import Card
-from scoring.card.wording import answer_rows, conversion, describe, range_labels, yes_rule
+from scoring.card.wording import answer_rows, band_ranges, conversion, describe, yes_rule
 from scoring.numbers import show
 
 ABOUT = {
@@ -38,7 +38,7 @@ def outline(card: Card) -> list[Line]:
     lines = [Line("wording", None, "Title", card.title)]
     lines += [Line("scoring", None, *said) for said in _scoring(card)]
     lines += [Line("item", item.key, *said) for item in card.items for said in _item(item, items)]
-    for band, covers in zip(card.bands, range_labels(card.bands), strict=True):
+    for band, covers in zip(card.bands, band_ranges(card), strict=True):
         lines += [
             Line("bands", None, band.label, covers),
             Line("bands", None, f"{band.label}: advice", band.advice),

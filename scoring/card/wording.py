@@ -27,6 +27,14 @@ def range_labels(ranges: Sequence[Edged], unit: str = "", decimals: int | None =
     return labels
 
 
+def band_ranges(card: Card) -> list[str]:
+    """The totals that each band covers. Where all totals are whole, they read "4 to 6"."""
+    numbers = [card.start, *(card.clamp or ()), *card.slots]
+    whole = all(number is not None and number == round(number) for number in numbers)
+    has_rates = any(isinstance(item, PerUnit) for item in card.items)
+    return range_labels(card.bands, decimals=0 if whole and not has_rates else None)
+
+
 def _span(low: float | None, low_open: bool, high: float | None, high_open: bool, unit: str) -> str:
     if low is None and high is None:
         return "Any value"

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from scoring.card import Card, Choice, Flag, Item, Numeric, Text, YesNo
-from scoring.card.wording import range_labels
 from scoring.errors import BadInput
 from scoring.formats.edition import ADAPTED, edition, origin
 from scoring.numbers import show
@@ -51,17 +50,6 @@ def outcome_name(card: Card) -> str:
     if card.estimate:
         return f"Estimate: {card.estimate.outcome}{f' ({card.estimate.unit})' if card.estimate.unit else ''}"
     return ""
-
-
-def band_ranges(card: Card) -> list[str]:
-    """The totals that each band covers. Where all totals are whole, they read "4 to 6"."""
-    numbers = [card.start, *(card.clamp or ()), *card.slots]
-    whole = all(number == round(number or 0) for number in numbers)
-    return range_labels(card.bands, decimals=0 if whole and not has_rates(card) else None)
-
-
-def has_rates(card: Card) -> bool:
-    return any(item.kind == "per_unit" for item in card.items)
 
 
 def flag_text(flag: Flag) -> str:

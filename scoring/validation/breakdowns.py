@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.card.wording import range_labels
+from scoring.card.wording import band_ranges
 from scoring.numbers import Floats, show
 from scoring.stats.additions import Additions, chi_square_p
 from scoring.stats.intervals import holm
@@ -30,7 +30,7 @@ def by_band(cohort: Cohort, counts: Patterns) -> list[Result]:
     results = cohort.program.at(counts.x)
     cases = cohort.sampling.weigh(counts.events, counts.n)[1]
     rows = []
-    for position, (band, covers) in enumerate(zip(bands, range_labels(bands), strict=True)):
+    for position, (band, covers) in enumerate(zip(bands, band_ranges(cohort.card), strict=True)):
         own = results["band"] == position
         rows.append(
             {

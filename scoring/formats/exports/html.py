@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from scoring.card import Card, Item, Numeric, Ranges
-from scoring.card.wording import answer_rows, band_tone, yes_rule
+from scoring.card.wording import answer_rows, band_ranges, band_tone, yes_rule
 from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition
 from scoring.formats.plan import Plan
@@ -40,7 +40,7 @@ def write(card: Card) -> bytes:
         scale=escape(form.scale(program)),
         bands="".join(
             f"<li>{_tag('span', band.label, f'chip tone-{band_tone(card, band)}')} {escape(covered)}</li>"
-            for band, covered in zip(card.bands, form.band_ranges(card), strict=True)
+            for band, covered in zip(card.bands, band_ranges(card), strict=True)
         ),
         notes="".join(_tag("h3", heading) + _tag("p", text) for heading, text in form.small_print(card)),
         style=style,

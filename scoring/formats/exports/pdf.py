@@ -6,6 +6,7 @@ from typing import Any
 
 from scoring.card import Card, Item, Numeric, PerUnit, Range, Ranges
 from scoring.card.wording import (
+    band_ranges,
     band_tone,
     conversion,
     describe,
@@ -37,7 +38,7 @@ def write(card: Card) -> bytes:
         "adding": _adding(program),
         "bands": [
             {"range": covered, "label": band.label, "advice": band.advice, "tone": band_tone(card, band)}
-            for band, covered in zip(card.bands, form.band_ranges(card), strict=True)
+            for band, covered in zip(card.bands, band_ranges(card), strict=True)
         ],
         "flags": [
             {"label": flag.label, "advice": flag.advice, "when": describe(flag.when, items)}

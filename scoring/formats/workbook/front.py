@@ -5,7 +5,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from scoring.card import Item, Numeric, PerUnit
-from scoring.card.wording import describe, per_unit_rule, yes_rule
+from scoring.card.wording import band_ranges, describe, per_unit_rule, yes_rule
 from scoring.formats import form
 from scoring.formats.edition import ADAPTED, edition
 from scoring.formats.names import identifiers
@@ -158,7 +158,7 @@ class Front(Canvas):
             self.highlight((self.heading + 1, self.last), (0, HIDDEN - 1), f"={state.value}", tone)
         bands = [
             form.sentences(f"{covered}: {band.label}", band.advice)
-            for band, covered in zip(card.bands, form.band_ranges(card), strict=True)
+            for band, covered in zip(card.bands, band_ranges(card), strict=True)
         ]
         parts = [
             ("How it adds up", [form.sentences(card.about.summary, form.scale(self.program))]),
