@@ -19,6 +19,10 @@ class Standing:
     finished: int
     # The latest closed round, if it gives a card that has not been proposed.
     awaiting: Round | None
+    # The newest round, if it is yet to be opened.
+    prepared: Round | None
+    # The newest round, if it closed with verdicts on items.
+    rated: Round | None
     has_rounds: bool
 
 
@@ -53,7 +57,9 @@ def standing(checklist: Checklist) -> Standing:
         not last.gives_card or checklist.scorecards.filter(source_path=last.get_absolute_url()).exists()
     ):
         last = None
-    return Standing(open_, counts["invited"], counts["finished"], last, bool(rounds))
+    prepared = next((each for each in rounds[:1] if not each.opened_at), None)
+    rated = next((each for each in rounds[:1] if each.closed_at and not KINDS[each.kind].gives_card), None)
+    return Standing(open_, counts["invited"], counts["finished"], last, prepared, rated, bool(rounds))
 
 
 def describe(round_: Round) -> dict[str, Any]:

@@ -121,6 +121,9 @@ class Progress:
         if round_ := self.votes.awaiting:
             reason = _("The round is closed, and its result can become a scorecard.")
             return Next(_("The votes are in"), reason, ((_("See the results"), round_.get_absolute_url()),))
+        if round_ := self.votes.prepared:
+            reason = _("No expert can see it yet. Try the ballot, then open it.")
+            return Next(_("A round is ready"), reason, ((_("Go to the round"), round_.get_absolute_url()),))
         return None
 
     def _before_publishing(self) -> Next:
@@ -130,12 +133,16 @@ class Progress:
             return Next(
                 _("List the items"), _("Type or paste the things that the checklist should ask."), ways
             )
+        if round_ := self.votes.rated:
+            reason = _("Apply the verdicts to the draft. Then rate the items again, or vote on their points.")
+            ways = (_("See the results"), round_.get_absolute_url()), (_("Start a vote"), vote)
+            return Next(_("The ratings are in"), reason, ways)
         if self.draft.has_points:
-            ways = (_("Go to the draft"), draft), (_("Open a vote"), vote)
+            ways = (_("Go to the draft"), draft), (_("Start a vote"), vote)
             return Next(
                 _("Publish the draft"), _("Every item has points. Publish them, or have experts vote."), ways
             )
-        ways = (_("Open a vote"), vote), (_("Type in the points"), draft)
+        ways = (_("Start a vote"), vote), (_("Type in the points"), draft)
         return Next(_("Ask the experts"), _("Their votes become points that run from 0 to 100."), ways)
 
     def _in_use(self) -> Next:

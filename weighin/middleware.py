@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -39,4 +40,5 @@ def keep_private(get_response: Handler) -> Handler:
 
 
 def site_facts(request: HttpRequest) -> dict[str, Any]:
-    return {"is_demo": settings.DEMO, "sends_mail": bool(settings.EMAIL_HOST)}
+    is_local = urlsplit(settings.SITE_URL).hostname in ("127.0.0.1", "localhost", "::1")
+    return {"is_demo": settings.DEMO, "sends_mail": bool(settings.EMAIL_HOST), "is_local": is_local}

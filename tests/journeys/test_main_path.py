@@ -49,7 +49,7 @@ def test_from_a_list_of_items_to_a_recalibrated_card(visit):
     check_page(admin, "path-new")
     press(admin, "Create checklist")
     check_page(admin, "path-draft")
-    follow(admin, "Open a vote")
+    follow(admin, "Start a vote")
     admin.get_by_label("Experts, one on each line").fill("Expert 1\nExpert 2\nExpert 3")
     check_page(admin, "path-new-round")
     press(admin, "Open the vote")

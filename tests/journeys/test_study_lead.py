@@ -28,7 +28,7 @@ def test_two_delphi_rounds_a_live_weighting_and_cut_offs(visit, people):
             panel.vote(who, answers(who))
         press(lead, "Close the round")
 
-    follow(lead, "Open a vote")
+    follow(lead, "Start a vote")
     lead.get_by_label("Item ratings").check()
     expect(lead.get_by_label("Scale")).to_be_visible()
     press(lead, "Open the vote")

@@ -1,9 +1,7 @@
 """The chair's page, which is also what the projector shows."""
 
-from urllib.parse import urlsplit
 from uuid import UUID
 
-from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -32,8 +30,7 @@ def room(request: MemberRequest, checklist: Checklist) -> HttpResponse:
         return _act(request, checklist)
     panel = Panel.objects.filter(pk=checklist.pk).exclude(join_code="").first()
     if not panel:
-        is_loopback = urlsplit(settings.SITE_URL).hostname in ("127.0.0.1", "localhost", "::1")
-        return render(request, "voting/room/start.html", {"checklist": checklist, "is_loopback": is_loopback})
+        return render(request, "voting/room/start.html", {"checklist": checklist})
     rounds = checklist.rounds.defer("text", "rules")
     current = rounds.exclude(opened_at=None).filter(imported=False).order_by("-opened_at").first()
     context = {"checklist": checklist, "panel": panel, "round": current} | _numbers(panel, current)
