@@ -8,6 +8,7 @@ from scoring.program import compile_card
 from scoring.validation.document import listed
 
 _HIDDEN = "The score guided care, and treatment hides risk:"
+_DURATION = re.compile(r"\d+[ -](?:minute|hour|day|week|month|year)")
 
 
 def cautions_for(old: Card | None, new: Card) -> list[str]:
@@ -19,9 +20,9 @@ def cautions_for(old: Card | None, new: Card) -> list[str]:
         return cautions
     if new.evidence.origin == "recalibration" and (swapped := _reordered(old, new)):
         cautions.append(f"Some answers to {listed(swapped)} now stand in another order of risk.")
-    if new.evidence.origin == "recalibration" and (stale := _stale_words(old, new)):
+    if stale := _stale_words(old, new):
         cautions.append(
-            f"The wording of {listed(stale)} quotes figures that were written for the old points. "
+            f"The wording of {listed(stale)} quotes figures that were written for the earlier card. "
             "Check that they still hold."
         )
     if _guided_care(new) or (_guided_care(old) and new.evidence.seen):
@@ -37,15 +38,20 @@ def cautions_for(old: Card | None, new: Card) -> list[str]:
 
 
 def _stale_words(old: Card, new: Card) -> list[str]:
-    """Bands and flags that kept a figure, such as "from 2 points" or "7.3% died", while points changed."""
-    if (old.slots, old.start) == (new.slots, new.start):
+    """Bands and flags that keep "from 2 points" beside new points, or "7.3% died" beside a new risk link."""
+    if (old.slots, old.start) != (new.slots, new.start):
+        figure = r"\d"
+    elif new.risk and new.risk != old.risk:
+        figure = "%"
+    else:
         return []
     before, after = (
         [(band.label, band.advice) for band in card.bands]
         + [(flag.label, flag.advice) for flag in card.flags]
         for card in (old, new)
     )
-    return [words[0] for words in after if words in before and re.search(r"\d", "".join(words))]
+    quoting = {text for words in before for text in words if re.search(figure, _DURATION.sub("", text))}
+    return [words[0] for words in after if quoting.intersection(words)]
 
 
 def _guided_care(card: Card) -> bool:

@@ -31,10 +31,13 @@
   let longest(at) = calc.max(0, ..part.rows.map(row => row.at(at).len()))
   // The column with the most words takes the spare width.
   let roomy = positions.filter(at => not part.numeric.at(at)).sorted(key: longest).at(-1, default: 0)
+  // A table of one band against another has a column for each band.
+  let crowded = positions.len() > 8
+  set text(size: 0.8em) if crowded
   listing(
     part.columns, part.rows,
     numeric: positions.filter(at => part.numeric.at(at)),
-    columns: positions.map(at => if at == roomy { 1fr } else if longest(at) > 34 and not part.numeric.at(at) { 16em } else { auto }),
+    columns: positions.map(at => if crowded or at == roomy { 1fr } else if longest(at) > 34 and not part.numeric.at(at) { 16em } else { auto }),
   )
   explained(part)
 })

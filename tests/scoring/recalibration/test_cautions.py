@@ -9,7 +9,25 @@ CARE = {"origin": "recalibration", "guided_care": True}
 
 
 def bands(*edges):
-    return [*({"below": edge, "label": f"Under {edge}"} for edge in edges), {"label": "The rest"}]
+    return [*({"below": edge, "label": "ABC"[at]} for at, edge in enumerate(edges)), {"label": "The rest"}]
+
+
+def test_figures_in_a_band_must_be_accepted_once_they_may_be_out_of_date():
+    quoting = [
+        {"below": 2, "label": "1% die"},
+        {"below": 4, "label": "Moderate", "advice": "Score again in 5 minutes."},
+        {"label": "Severe", "advice": "At 4 or 5, consider critical care."},
+    ]
+    old = yes_no_card([3, 2], higher_is="worse", bands=quoting)
+    link = {"outcome": "Death", "intercept": -4, "slope": 0.5}
+
+    (reweighed,) = cautions_for(old, yes_no_card([60, 40], higher_is="worse", bands=quoting))
+    (linked,) = cautions_for(old, changed(old, risk=link))
+
+    assert "of “1% die” and “Severe” quotes" in reweighed
+    assert "of “1% die” quotes" in linked
+    assert cautions_for(old, changed(old, title="Renamed")) == []
+    assert cautions_for(old, yes_no_card([60, 40], higher_is="worse", bands=bands(40))) == []
 
 
 def test_lower_points_need_accepting_only_under_current_care():
