@@ -31,4 +31,4 @@ def survey_column(data: DataSet, plan: Plan, name: str) -> Survey:
     """One column as the plan has it, even if that leaves it out."""
     own = plan.column(name)
     alone = plan.but(columns={name: own.model_copy(update={"left_out": False}).model_dump()})
-    return survey(data.table(columns=[plan.outcome, name]), alone, keep_give_aways=True)
+    return survey(data.table(columns=[plan.outcome, name]), alone, for_editing=True)

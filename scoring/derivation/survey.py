@@ -55,8 +55,9 @@ def banding_sample(sample: Sample, plan: Plan) -> Sample:
 
 
 def survey(
-    table: Table, plan: Plan, progress: Progress = no_progress, *, keep_give_aways: bool = False
+    table: Table, plan: Plan, progress: Progress = no_progress, *, for_editing: bool = False
 ) -> Survey:
+    """`for_editing` keeps give-aways, and the numbers themselves, so that bands can be shown and split."""
     outcome = outcome_of(table, plan)
     known = ~np.isnan(outcome)
     names = [name for name in table.columns if name != table.column(plan.outcome)]
@@ -71,10 +72,12 @@ def survey(
     # Long columns are read in compiled code, which can run side by side.
     pool = ThreadPoolExecutor(2 if len(rows) > 50_000 else 1)
     try:
-        for finding, column, own in pool.map(lambda name: _examine(rows, name, for_bands, plan), names):
+        for finding, column, own in pool.map(
+            lambda name: _examine(rows, name, for_bands, plan, for_editing), names
+        ):
             findings.append(finding)
             progress(len(findings) / len(names), "Reading and banding the columns")
-            if column and (finding.kind != "ignore" or keep_give_aways):
+            if column and (finding.kind != "ignore" or for_editing):
                 columns.append(column)
                 terms += own
     finally:
@@ -83,7 +86,7 @@ def survey(
 
 
 def _examine(
-    table: Table, name: str, sample: Sample, plan: Plan
+    table: Table, name: str, sample: Sample, plan: Plan, for_editing: bool
 ) -> tuple[Finding, Column | None, list[Term]]:
     choices = plan.column(name)
     if choices.left_out:
@@ -96,6 +99,10 @@ def _examine(
             )
         return Finding(name, "ignore", None, guess.reason), None, []
     _check_choices(column, choices)
+    holds = _holds(column)
+    if isinstance(column, Numbers) and not (plan.continuous or for_editing):
+        # Bands need only the cells, which take an eighth of the memory.
+        column = replace(column, values=np.empty(0))
     terms = band_column(column, sample, plan)
     if choices.forced and not terms[0].usable:
         why = (
@@ -113,7 +120,7 @@ def _examine(
     used = "ignore" if certain and not (choices.kind or choices.forced) else kind
     reason = "It gives the outcome away." if certain else guess.reason
     return (
-        Finding(name, used, kind, reason, warning, _holds(column), max(map(information, terms))),
+        Finding(name, used, kind, reason, warning, holds, max(map(information, terms))),
         column,
         terms,
     )

@@ -28,7 +28,7 @@ from tests.support import shared
 
 
 def surveyed(table, method="woe", **columns):
-    return survey(table, make_plan({"outcome": "y", "method": method, "columns": columns}))
+    return survey(table, make_plan({"outcome": "y", "method": method, "columns": columns}), for_editing=True)
 
 
 def test_identifiers_constants_dates_and_give_aways_are_set_aside():
