@@ -85,7 +85,7 @@ class BaseItem(Part):
 
     @property
     def is_scored(self) -> bool:
-        return bool(self._own_points())
+        return bool(self.own_slots)
 
     @property
     def is_asked(self) -> bool:
@@ -132,7 +132,7 @@ class BaseItem(Part):
     @property
     def slots(self) -> list[float | None]:
         """Every number of points that it holds: the scale's, then those of its special answers."""
-        own = self._own_points()
+        own = self.own_slots
         return own + [each.points for each in self.counted_special] if own else []
 
     def with_slots(self, points: Sequence[float | None]) -> Self:
@@ -144,7 +144,9 @@ class BaseItem(Part):
         special = [each if each.withholds else _repointed([each], rest)[0] for each in self.special]
         return self.model_copy(update={**update, "special": tuple(special)})
 
-    def _own_points(self) -> list[float | None]:
+    @property
+    def own_slots(self) -> list[float | None]:
+        """The first of `slots`: those of its scale, without its special answers."""
         return []
 
     def _own_update(self, points: Iterator[float | None]) -> dict[str, Any]:
@@ -186,7 +188,8 @@ class YesNo(BaseItem):
     def rules(self) -> tuple[Condition, ...]:
         return (self.yes_if,) if self.yes_if else ()
 
-    def _own_points(self) -> list[float | None]:
+    @property
+    def own_slots(self) -> list[float | None]:
         return [self.points] if self.scored else []
 
     @model_validator(mode="after")
@@ -212,7 +215,8 @@ class Choice(BaseItem):
     def options(self) -> tuple[Option, ...]:
         return (*(Option(each.code, each.label, each.matches) for each in self.levels), *super().options)
 
-    def _own_points(self) -> list[float | None]:
+    @property
+    def own_slots(self) -> list[float | None]:
         return [level.points for level in self.levels] if self.scored else []
 
     def _own_update(self, points: Iterator[float | None]) -> dict[str, Any]:
@@ -241,6 +245,11 @@ class Numeric(BaseItem):
     @property
     def named_units(self) -> tuple[str, ...]:
         return self.units if self.unit else ()
+
+    @property
+    def typed_limits(self) -> tuple[float, float] | None:
+        """What a box can check as it is typed. With a choice of units, that waits for the conversion."""
+        return None if self.other_units else self.valid
 
     @model_validator(mode="after")
     def _check_number(self) -> Self:
@@ -273,7 +282,8 @@ class Ranges(Numeric):
         """Each list of ranges with its condition, in the order in which they are tried."""
         return [*((variant.when, variant.levels) for variant in self.variants), (None, self.levels)]
 
-    def _own_points(self) -> list[float | None]:
+    @property
+    def own_slots(self) -> list[float | None]:
         return [level.points for _, levels in self.scales for level in levels]
 
     def _own_update(self, points: Iterator[float | None]) -> dict[str, Any]:
@@ -301,7 +311,8 @@ class PerUnit(Numeric):
     full_range: bool = False
     lowers: bool = False
 
-    def _own_points(self) -> list[float | None]:
+    @property
+    def own_slots(self) -> list[float | None]:
         return [self.points]
 
     @model_validator(mode="after")

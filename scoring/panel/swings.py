@@ -160,7 +160,7 @@ class _Levels:
         levels = np.unique(self.of_case)
         if len(self.group.scored) > 1 or len(levels) < 3:
             return []
-        own = len(item.slots) - len(item.counted_special)
+        own = len(item.own_slots)
         earned = amounts[:, 1:] if isinstance(item, PerUnit) else amounts
         fixed = np.unique([0, 1, *self.of_case[~earned.any(axis=1)]])
         even = np.interp(np.arange(len(levels)), np.searchsorted(levels, fixed), fixed)

@@ -81,5 +81,5 @@ def card_from(weighing: Weighing, weights: Floats, positions: Floats) -> Card:
 
 
 def _falls(item: Item) -> bool:
-    own = [points or 0 for points in item.slots[: len(item.slots) - len(item.counted_special)]]
+    own = [points or 0 for points in item.own_slots]
     return own[-1] < (own[0] if len(own) > 1 else 0)

@@ -241,8 +241,7 @@ def _span(cohort: Cohort, link: Result | None) -> Result:
 
 def thin_answers(design: Design) -> Result:
     unseen = [
-        term.varies
-        and not design.cases_in_slot[term.slots][: len(term.swing) - len(term.item.counted_special)].all()
+        term.varies and not design.cases_in_slot[term.slots][: len(term.item.own_slots)].all()
         for term in design.terms
     ]
     parts = [

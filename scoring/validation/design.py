@@ -163,7 +163,7 @@ class Design:
 
     def _swing(self, item: Item, slots: slice) -> tuple[Floats, bool]:
         points, cases = self.points[slots], self.cases_in_slot[slots]
-        own = np.arange(len(points)) < len(points) - len(item.counted_special)
+        own = np.arange(len(points)) < len(item.own_slots)
         swing = np.zeros(len(points))
         if own.sum() == 1:
             width = (

@@ -147,7 +147,7 @@ def sort_rows(program: Program, study: Study) -> tuple[Mask, Result]:
 
 def needed_items(program: Program) -> list[Item]:
     """The items that a person must answer for a total, each after those that it depends on."""
-    keys = {item.key for group in program.groups for item in group.items}
+    keys = program.read_by_total
     return [item for item in program.card.dependency_order() if item.key in keys and item.is_asked]
 
 

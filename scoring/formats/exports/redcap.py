@@ -155,8 +155,8 @@ def _question(field: Field, printer: Calculation) -> Row:
         return _row(name, "notes", label)
     row = _row(name, "text", label)
     row["text_validation_type_or_show_slider_number"] = "integer" if item.whole else "number"
-    if item.valid and not item.other_units:
-        low, high = (math.ceil(item.valid[0]), math.floor(item.valid[1])) if item.whole else item.valid
+    if limits := item.typed_limits:
+        low, high = (math.ceil(limits[0]), math.floor(limits[1])) if item.whole else limits
         row |= {"text_validation_min": digits(low), "text_validation_max": digits(high)}
     return row
 

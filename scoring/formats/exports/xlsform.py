@@ -159,9 +159,8 @@ def _question(field: Field, printer: XPath) -> Row:
         return {"type": "text", "appearance": "multiline"}
     # ODK's integers stop at nine digits.
     row = {"type": "integer" if item.whole and max(map(abs, item.valid or [0])) < 1e9 else "decimal"}
-    # With a choice of units, which is asked next, the total's guard checks the limits after converting.
-    if item.valid and not item.other_units:
-        row["constraint"] = f". >= {printer.number(item.valid[0])} and . <= {printer.number(item.valid[1])}"
+    if limits := item.typed_limits:
+        row["constraint"] = f". >= {printer.number(limits[0])} and . <= {printer.number(limits[1])}"
         row["constraint_message"] = _plain(f"{form.number_hint(item)}.")
     return row
 
