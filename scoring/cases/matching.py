@@ -127,7 +127,7 @@ def require_columns(program: Program, table: Table, matching: Matching) -> None:
     listed = ", ".join(f"“{item.key}”" for item in lacking[:10]) + ", …" * (len(lacking) > 10)
     near = suggest_columns(program, table, matching)
     item = next((item for item in lacking if item.key in near), lacking[0])
-    unit = f", in {' or '.join(item.units)}" if isinstance(item, Numeric) and item.unit else ""
+    unit = f", in {' or '.join(item.named_units)}" if item.named_units else ""
     hint = f" Is “{near[item.key]}” the answer to “{item.label}”{unit}?" if item.key in near else ""
     raise BadInput(
         f"{table.name} has no column for {listed}.{hint} Name each column after its item's key or label, "
@@ -160,7 +160,7 @@ def _check(program: Program, given: Matching) -> None:
     for key, unit in given.units.items():
         item = program.fields[key].item
         if not isinstance(item, Numeric) or unit not in item.units:
-            known = f" It takes {' or '.join(item.units)}." if isinstance(item, Numeric) and item.unit else ""
+            known = f" It takes {' or '.join(item.named_units)}." if item.named_units else ""
             raise BadInput(f"“{unit}” is not a unit of “{item.label}”.{known}")
 
 
@@ -173,8 +173,7 @@ def _spellings(box: Field, name: str) -> list[str]:
     if box.role != "answer":
         words = ("unit", "units") if box.role == "unit" else ("special", "other answer")
         return [f"{name}{between}{word}" for word in words for between in ("#", " ", ": ")]
-    units = box.item.units if isinstance(box.item, Numeric) and box.item.unit else ()
-    return [name, *(f"{name} ({unit})" for unit in units)]
+    return [name, *(f"{name} ({unit})" for unit in box.item.named_units)]
 
 
 def _keys(box: Field) -> list[str]:
@@ -217,7 +216,7 @@ def _unrivalled(
 def _unit_in(column: str, item: Numeric) -> str | None:
     """The unit that a header names, in brackets or after the item's name."""
     bracketed = _BRACKETED.fullmatch(name_key(column))
-    for unit in filter(None, item.units):
+    for unit in item.named_units:
         named = {_loose(f"{name} ({unit})") for name in (item.key, item.label)}
         if _loose(column) in named or (bracketed and _loose(bracketed[2]) == _loose(unit)):
             return unit

@@ -3,7 +3,13 @@
 from scoring.stats.intervals import Z95
 from scoring.validation.document import count, counted, fixed, listed, percent
 from scoring.validation.study import Result
-from scoring.validation.verdicts import ENOUGH_EVENTS, finding, left_out_cautions, left_out_findings
+from scoring.validation.verdicts import (
+    ENOUGH_EVENTS,
+    finding,
+    left_out_cautions,
+    left_out_findings,
+    rarer_count,
+)
 
 # New points cost retraining and new forms, so they must cut the log loss by at least this share.
 WORTH_A_CHANGE = 0.0025
@@ -28,7 +34,7 @@ def _clearly_better(result: Result) -> bool:
     if result["auc_ci"][1] < 0.5:
         # The old points run backwards, so no link could be published for them.
         return new["auc"] > result["auc_ci"][1] and new["auc"] > 0.55
-    if _fewer(result) < _VERY_FEW:
+    if rarer_count(result) < _VERY_FEW:
         # Resamples of a handful of cases agree with each other, so the gain's standard error means little.
         return False
     clear = figures["gain"] > max(Z95 * figures["gain_se"], WORTH_A_CHANGE * old["log_loss"])
@@ -70,19 +76,15 @@ def _on_link(result: Result) -> Result:
     return finding("link", "good", "Each total now has a risk", words)
 
 
-def _fewer(result: Result) -> int:
-    return min(result["events"], result["n"] - result["events"])
-
-
 def _few_words(result: Result) -> str:
     return (
-        f"Only {counted(_fewer(result), 'case')} had the rarer outcome, so the risks are rough. Firm ones "
+        f"Only {counted(rarer_count(result), 'case')} had the rarer outcome, so the risks are rough. Firm ones "
         f"take about {ENOUGH_EVENTS}."
     )
 
 
 def _thin_cautions(result: Result) -> list[str]:
-    return [_few_words(result)] * (_fewer(result) < _VERY_FEW)
+    return [_few_words(result)] * (rarer_count(result) < _VERY_FEW)
 
 
 def _notes(result: Result, points: bool) -> list[Result]:
@@ -119,11 +121,11 @@ def _notes(result: Result, points: bool) -> list[Result]:
             f"from {start}. The present points' figures flatter them."
         )
         found.append(finding("seen", "watch", "Cases seen before", words))
-    if _fewer(result) < ENOUGH_EVENTS:
+    if rarer_count(result) < ENOUGH_EVENTS:
         found.append(
             finding(
                 "few",
-                "poor" if _fewer(result) < _VERY_FEW else "watch",
+                "poor" if rarer_count(result) < _VERY_FEW else "watch",
                 "Few cases to go on",
                 _few_words(result),
             )
@@ -140,7 +142,7 @@ def _next_step(result: Result, points: bool) -> Result:
             "action": "check",
             "text": "Leave the card as it is for now, and deal with what stops its risk link.",
         }
-    if _fewer(result) < _VERY_FEW:
+    if rarer_count(result) < _VERY_FEW:
         return {"action": "collect", "text": "Collect more outcomes before anyone relies on these risks."}
     return {
         "action": "link",

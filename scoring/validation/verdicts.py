@@ -12,11 +12,20 @@ def finding(topic: str, tone: Tone, label: str, text: str) -> Result:
     return {"topic": topic, "tone": tone, "label": label, "text": text}
 
 
+def worst_tone(findings: list[Result]) -> Tone:
+    return max((each["tone"] for each in findings), key=_ORDER.index)
+
+
+def flagged_subgroups(result: Result) -> list[str]:
+    groups = result["subgroups"]
+    return [f"{each['name']}: {row['label']}" for each in groups for row in each["rows"] if row["flagged"]]
+
+
 def judge(result: Result) -> Result:
     """The findings in the order of the first page, the verdict that sums them up, and the next step."""
     main = [*left_out_findings(result), _ranking(result), *_calibration(result)]
     findings = [*main, *_differences(result), *_limits(result)]
-    tone = max((each["tone"] for each in findings), key=_ORDER.index)
+    tone = worst_tone(findings)
     return {
         "findings": findings,
         "verdict": {"tone": tone, "text": " ".join(each["text"] for each in main)},
@@ -118,7 +127,7 @@ def _calibration(result: Result) -> list[Result]:
     if link and link["straight_p"] < 0.01 and result["ici"] > 0.15 * rarer:
         words += " At some totals, though, the risk is clearly off: see the chart."
         return [finding("shape", "watch", "Risks are right only on average", words)]
-    if _fewer(result) < ENOUGH_EVENTS:
+    if rarer_count(result) < ENOUGH_EVENTS:
         return [
             finding(
                 "uncertain", "watch", "Risks not yet confirmed", f"{words} A sizeable error could go unseen."
@@ -159,13 +168,7 @@ def _differences(result: Result) -> list[Result]:
                 drift_words(drift),
             )
         )
-    names = [
-        f"{each['name']}: {row['label']}"
-        for each in result["subgroups"]
-        for row in each["rows"]
-        if row["flagged"]
-    ]
-    if names:
+    if names := flagged_subgroups(result):
         words = f"The same total means a different risk in {listed(names, 4)} than elsewhere."
         found.append(finding("subgroups", "watch", "Subgroups differ", words))
     found += [
@@ -195,17 +198,18 @@ def _limits(result: Result) -> list[Result]:
             "flatter it. Case references would settle it."
         )
         found.append(finding("maybe_apparent", "watch", "Possibly seen before", words))
-    if _fewer(result) < ENOUGH_EVENTS:
-        which = "had" if result["events"] == _fewer(result) else "did not have"
+    if rarer_count(result) < ENOUGH_EVENTS:
+        which = "had" if result["events"] == rarer_count(result) else "did not have"
         words = (
-            f"Only {counted(_fewer(result), 'case')} {which} the event. A firm verdict takes about "
+            f"Only {counted(rarer_count(result), 'case')} {which} the event. A firm verdict takes about "
             f"{ENOUGH_EVENTS}."
         )
         found.append(finding("few", "watch", "Few cases to go on", words))
     return found
 
 
-def _fewer(result: Result) -> int:
+def rarer_count(result: Result) -> int:
+    """How many cases had the rarer outcome, which is what limits every estimate."""
     return min(result["events"], result["n"] - result["events"])
 
 
@@ -224,7 +228,7 @@ def _next_step(result: Result, tones: dict[str, Tone]) -> Result:
             "check",
             "Find out why so many rows could not be used, and fill the gaps if you can. Then run this again.",
         )
-    if _fewer(result) < 10:
+    if rarer_count(result) < 10:
         return step("collect", "Collect more outcomes before changing anything.")
     if result["sampled"] and result["population_rate"] is None:
         return step("check", "Find the event's rate in the whole population, and run this again with it.")
