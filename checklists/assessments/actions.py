@@ -19,7 +19,7 @@ from accounts import audit
 from accounts.audit import Actor
 from accounts.links import new_token
 from accounts.refusals import Refused
-from checklists.access import lock_as, lock_as_admin, user_behind
+from checklists.access import lock_as, lock_as_admin, require, user_behind
 from checklists.assessments.queries import visible_assessments
 from checklists.assessments.tallies import recounting
 from checklists.models import Amendment, Assessment, Case, Checklist, Role, Scorecard
@@ -160,6 +160,13 @@ def switch_calculator(*, checklist_id: UUID, on: bool, by: Actor) -> None:
         audit.record(
             f"calculator.switched_{'on' if on else 'off'}", target=checklist, by=by, scope=checklist_id
         )
+
+
+@transaction.atomic
+def record_export(*, checklist: Checklist, by: Actor) -> None:
+    """Note in the trail that an admin is downloading assessments."""
+    require(by, checklist.pk)
+    audit.record("assessments.exported", target=checklist, by=by, scope=checklist.pk)
 
 
 def scored_fields(

@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID, uuid5
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -12,16 +11,14 @@ from ninja import Header, Query, Router, Status
 from ninja.decorators import decorate_view
 from pydantic import AwareDatetime, BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
-from accounts import audit
 from accounts.refusals import Refused
-from checklists.assessments.actions import LONGEST_NAME, save_assessment
-from checklists.assessments.export import assessment_frames
+from checklists.assessments.actions import LONGEST_NAME, record_export, save_assessment
+from checklists.assessments.export import as_fhir, assessment_frames
 from checklists.assessments.queries import visible_assessments
 from checklists.models import Assessment, Role
 from checklists.uploads.responses import csv_response
 from outcomes.followup.actions import MOST_AT_ONCE, record_outcomes
 from scoring.card.base import fold
-from scoring.formats.fhir_response import questionnaire_response
 from weighin.api.cards import published
 from weighin.api.gate import ApiRequest, needs
 from weighin.api.shapes import ERRORS, Answers, Body, Error, Page, Paging, page_of
@@ -146,10 +143,7 @@ def list_assessments(request: ApiRequest, search: Query[Search]) -> dict[str, An
 def export_assessments(request: ApiRequest) -> HttpResponseBase:
     """Every assessment as one streamed table. For admin tokens."""
     assessments = visible_assessments(request.checklist, request.by)
-    with transaction.atomic():
-        audit.record(
-            "assessments.exported", target=request.checklist, by=request.by, scope=request.checklist.pk
-        )
+    record_export(checklist=request.checklist, by=request.by)
     return csv_response(assessment_frames(request.checklist, assessments), "assessments.csv")
 
 
@@ -161,16 +155,7 @@ def get_assessment(request: ApiRequest, assessment: UUID) -> dict[str, Any]:
 @router.get("/assessments/{assessment}/fhir", response={200: dict[str, Any], **ERRORS}, summary="Get as FHIR")
 def get_fhir(request: ApiRequest, assessment: UUID) -> dict[str, Any]:
     """The assessment as a FHIR R4 QuestionnaireResponse."""
-    found = get_object_or_404(_visible(request), pk=assessment)
-    return questionnaire_response(
-        found.scorecard.program,
-        found.answers,
-        id=str(found.pk),
-        authored=found.assessed_at,
-        subject=found.case.reference,
-        amended=found.revision > 1,
-        void=found.is_void,
-    )
+    return as_fhir(get_object_or_404(_visible(request), pk=assessment))
 
 
 @router.post("/outcomes", response={200: Recorded, **ERRORS})

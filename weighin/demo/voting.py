@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from django.db import transaction
 
@@ -160,7 +161,7 @@ def _regulars(checklist: Checklist) -> list[Expert]:
     return list(Expert.objects.filter(ballots__in=latest.ballots.counted()).order_by("number"))
 
 
-def _opened(checklist: Checklist, kind: str, by: User, **settings: object) -> Round:
+def _opened(checklist: Checklist, kind: str, by: User, **settings: Any) -> Round:
     round_ = prepare_round(checklist_id=checklist.pk, kind=kind, by=by, instructions=_SIMULATED, **settings)
     open_round(round_=round_, by=by)
     return round_

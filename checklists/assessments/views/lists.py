@@ -3,15 +3,14 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 
-from accounts import audit
 from checklists.access import MemberRequest, members_only
 from checklists.assessments import queries
+from checklists.assessments.actions import record_export
 from checklists.assessments.export import assessment_frames, fhir_lines
 from checklists.assessments.forms import WorklistForm
 from checklists.assessments.ranking import ranking_for
@@ -102,8 +101,7 @@ def export(request: MemberRequest, checklist: Checklist) -> StreamingHttpRespons
     chosen = queries.visible_to(request.member)
     if card_id := _versions(request, checklist)["card_id"]:
         chosen = queries.on_card(request.member, card_id)
-    with transaction.atomic():
-        audit.record("assessments.exported", target=checklist, by=request.user, scope=checklist.pk)
+    record_export(checklist=checklist, by=request.user)
     name = f"{slugify(checklist.name) or 'checklist'}-assessments"
     if "fhir" not in request.GET:
         return csv_response(assessment_frames(checklist, chosen), f"{name}.csv")
