@@ -78,8 +78,8 @@ def _on_link(result: Result) -> Result:
 
 def _few_words(result: Result) -> str:
     return (
-        f"Only {counted(rarer_count(result), 'case')} had the rarer outcome, so the risks are rough. Firm ones "
-        f"take about {ENOUGH_EVENTS}."
+        f"Only {counted(rarer_count(result), 'case')} had the rarer outcome, so the risks are rough. Firm "
+        f"ones take about {ENOUGH_EVENTS}."
     )
 
 
