@@ -1,10 +1,14 @@
-"""A report's tables. A template loop over every cell would take most of the page's time."""
+"""A report's tables and sections. Drawing them cell by cell on each view would take most of a page's time."""
 
+import functools
 from html import escape
 
 from django import template
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
 
+from outcomes.models import Run
 from scoring.validation.document import Block
 
 register = template.Library()
@@ -24,3 +28,17 @@ def report_table(table: Block) -> SafeString:
 
     head, body = row(table["columns"], "col"), "".join(row(cells, "row") for cells in table["rows"])
     return mark_safe(f'<table class="table"><thead>{head}</thead><tbody>{body}</tbody></table>')
+
+
+@register.filter
+def report_detail(run: Run) -> SafeString:
+    """Every section after the first."""
+    return _detail(run, run.files["document.json"], get_language())
+
+
+# A stored file never changes under its name.
+@functools.lru_cache(maxsize=16)
+def _detail(run: Run, _file: str, _language: str) -> SafeString:
+    return render_to_string(
+        "outcomes/runs/sections.html", {"run": run, "sections": run.document["sections"][1:]}
+    )
