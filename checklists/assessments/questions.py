@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
@@ -25,7 +26,6 @@ class Pick:
     code: str
     label: str
     points: str
-    checked: bool
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,10 @@ class Question:
     id: str
     kind: str  # pick, number, text or derived
     name: str
-    value: str
     picks_name: str
     picks: list[Pick]
     units_name: str
-    units: list[Pick]
+    units: tuple[str, ...]
     rule: str
     scale: list[tuple[str, str]]
     keypad: str
@@ -78,18 +77,27 @@ def _render_empty(program: Program, blind: bool, _language: str) -> SafeString:
 
 
 def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeString:
+    rows = [
+        (q, typed.get(q.item.key, ""), typed.get(picks_field(q.item)), typed.get(unit_field(q.item.key)))
+        for q in _questions(program, blind, get_language())
+    ]
+    sections = [(title, list(own)) for title, own in groupby(rows, lambda row: row[0].item.section)]
+    return render_to_string("checklists/assessments/questions.html", {"sections": sections})
+
+
+@functools.lru_cache(maxsize=256)
+def _questions(program: Program, blind: bool, _language: str) -> list[Question]:
     items = program.card.by_key
-    questions = [
+    return [
         Question(
             item=item,
-            id=f"q{position}",
+            id=SafeString(f"q{position}"),
             kind=_kind(item),
             name=PREFIX + item.key,
-            value=typed.get(item.key, ""),
             picks_name=PREFIX + picks_field(item),
-            picks=_picks(item, items, typed.get(picks_field(item)), blind),
+            picks=_picks(item, items, blind),
             units_name=PREFIX + unit_field(item.key),
-            units=_units(item, typed.get(unit_field(item.key))),
+            units=item.units if isinstance(item, Numeric) and item.other_units else (),
             rule="" if blind else _rule(item, items),
             scale=[] if blind else _scale(item),
             keypad=_keypad(item),
@@ -97,7 +105,6 @@ def _render(program: Program, typed: Mapping[str, str], blind: bool) -> SafeStri
         )
         for position, item in enumerate(program.card.items)
     ]
-    return render_to_string("checklists/assessments/questions.html", {"questions": questions})
 
 
 def _kind(item: Item) -> str:
@@ -106,18 +113,12 @@ def _kind(item: Item) -> str:
     return "number" if isinstance(item, Numeric) else "text" if isinstance(item, Text) else "pick"
 
 
-def _picks(item: Item, items: Mapping[str, Item], picked: str | None, blind: bool) -> list[Pick]:
+def _picks(item: Item, items: Mapping[str, Item], blind: bool) -> list[Pick]:
     earned = dict(answer_rows(item, items)) if item.options and not blind else {}
     return [
-        Pick(code, label, "" if earned.get(label) is None else points(earned[label], 2), code == picked)
+        Pick(code, label, "" if earned.get(label) is None else points(earned[label], 2))
         for code, label, _ in item.options
     ]
-
-
-def _units(item: Item, picked: str | None) -> list[Pick]:
-    if not isinstance(item, Numeric) or not item.other_units:
-        return []
-    return [Pick(unit, unit, "", unit == picked) for unit in item.units]
 
 
 def _rule(item: Item, items: Mapping[str, Item]) -> str:
