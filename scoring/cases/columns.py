@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,22 +11,19 @@ from numpy.typing import NDArray
 
 from scoring.card import Item, Numeric
 from scoring.card.base import fold
-from scoring.cases.answers import find_option, read_answer
+from scoring.cases.answers import Meaning, find_option, meaning_of
 from scoring.cases.matching import Matching, foreign_units
 from scoring.errors import BadInput
 from scoring.formats.names import plain_codes
 from scoring.numbers import read_number
-from scoring.program import BLANK, UNREADABLE, Field, Program
-from scoring.program.fields import BLANKS, DTYPES, fields_of, special_field, unit_field
+from scoring.program import BLANK, Field, Program
+from scoring.program.fields import BLANKS, DTYPES, fields_of, picks_field, unit_field
 from scoring.tables import Table
 from scoring.tables.distinct import distinct
 from scoring.tables.spelling import MISSING, MISSING_FIGURE
 
-# The values that one text gives to fields, and why it cannot be read.
-Meaning: TypeAlias = tuple[dict[str, Any], str | None]
 T = TypeVar("T")
 
-_UNREAD = {"choice": UNREADABLE, "number": math.inf, "text": ""}
 _WORTH_THREADS = 100_000
 
 
@@ -60,19 +57,6 @@ class Columns:
             self.errors[box.item.key] = found.fill_null(self.errors.get(box.item.key, found))
             counts = np.bincount(which, minlength=len(errors))
             self.unknown[box.name] = {text: int(counts[at]) for at, text in enumerate(meanings) if errors[at]}
-
-
-def meaning_of(box: Field, text: str) -> Meaning:
-    try:
-        if not text:
-            return {}, None
-        if box.role == "answer":
-            return read_answer(box.item, text), None
-        if (position := find_option(box.options, text)) is not None:
-            return {box.name: position}, None
-        raise BadInput(f"“{text[:40]}” is not one of: {', '.join(option.code for option in box.options)}.")
-    except BadInput as error:
-        return {box.name: _UNREAD[box.kind]}, str(error)
 
 
 def boxes_of(item: Item) -> list[Field]:
@@ -121,7 +105,7 @@ def _refuse_units(read: Columns, item: Item, cells: pl.Series, units: Sequence[s
 def _fill_blanks(read: Columns, item: Item) -> None:
     for position, special in enumerate(item.special, len(item.options) - len(item.special)):
         if special.blank:
-            picks = read.answers[special_field(item.key) if isinstance(item, Numeric) else item.key]
+            picks = read.answers[picks_field(item)]
             unanswered = np.isnan(read.answers[item.key]) if isinstance(item, Numeric) else True
             picks[(picks == BLANK) & unanswered] = position
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from scoring.cases.columns import Columns, boxes_of, meaning_of
+from scoring.cases.answers import meaning_of
+from scoring.cases.columns import Columns, boxes_of
 from scoring.cases.results import Scored, score_columns
 from scoring.errors import BadInput
 from scoring.program import Field, Program

@@ -1,5 +1,6 @@
 """What the exported forms share: the words around each box, and the results that they show."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from scoring.card import Card, Choice, Flag, Item, Numeric, Text, YesNo
@@ -115,7 +116,7 @@ def option_points(item: Item) -> dict[str, float]:
 
 def needed_keys(program: Program) -> set[str]:
     """The items that a total waits for, where they apply."""
-    items = (item for group in program.groups for item in group.items)
+    items = (item for item in program.card.items if item.key in program.read_by_total)
     return {item.key for item in items if item.is_asked and not item.is_optional}
 
 
@@ -158,6 +159,11 @@ def form_steps(program: Program) -> dict[str, Node]:
     for position in range(len(program.card.bands)):
         steps[f"in_band:{position}"] = all_of(Ref("complete"), Compare("=", Ref("band"), Const(position)))
     return steps
+
+
+def switches(steps: Iterable[str]) -> list[str]:
+    """The steps that show or hide part of a form: a question, a band's advice or a red flag."""
+    return [name for name in steps if name.startswith(("applies:", "in_band:", "flag:"))]
 
 
 def _unreadable(item: Item) -> Node:

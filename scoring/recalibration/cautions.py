@@ -60,7 +60,7 @@ def _guided_care(card: Card) -> bool:
 
 def _points(item: Item) -> list[float]:
     """The points of an item's own answers, without its special ones."""
-    points = [each or 0 for each in item.slots[: len(item.slots) - len(item.counted_special)]]
+    points = [each or 0 for each in item.own_slots]
     if isinstance(item, PerUnit) and not item.full_range:
         return [0, points[0] * (item.counts[1] - item.counts[0])]
     return [0, *points] if len(points) == 1 else points

@@ -44,7 +44,7 @@ def questionnaire(program: Program) -> Json:
     url = canonical(card)
     results = ["complete", *(each.step for each in form.outputs(program))]
     steps = form.form_steps(program)
-    shown = [name for name in steps if name.startswith(("applies:", "in_band:", "flag:"))]
+    shown = form.switches(steps)
     plan = Plan(steps, [*results, *shown])
     printer = FhirPath(program, plan)
     variables = [printer.answer_variable(field) for field in program.fields.values()]

@@ -45,7 +45,7 @@ def write(card: Card) -> bytes:
     program = compile_card(card)
     steps = form.form_steps(program)
     # REDCap advises against calculations that read others, so the total is written out in full.
-    shown = [name for name in steps if name.startswith(("applies:", "in_band:", "flag:"))]
+    shown = form.switches(steps)
     results = {
         f"result#{step}": tree.Ref(step) for step in [*shown, *(each.step for each in form.outputs(program))]
     }

@@ -26,7 +26,7 @@ _JOINER = "\u2060"
 def write(card: Card) -> bytes:
     program = compile_card(card)
     steps = form.form_steps(program)
-    shown = [name for name in steps if name.startswith(("applies:", "in_band:", "flag:"))]
+    shown = form.switches(steps)
     plan = Plan(steps, ["complete", *(each.step for each in form.outputs(program)), *shown])
     printer = XPath(program, plan)
     survey = [

@@ -144,7 +144,7 @@ class Front(Canvas):
             rule = {"validate": "list", "source": f"={source}", "error_message": "Pick from the list."}
             self.sheet.data_validation(row, column, row, column, rule)
         elif isinstance(item, Numeric):
-            low, high = item.valid if item.valid and not item.other_units else (-1e15, 1e15)
+            low, high = item.typed_limits or (-1e15, 1e15)
             rule = {
                 "validate": "decimal",
                 "criteria": "between",
