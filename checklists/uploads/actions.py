@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import User
 from checklists.access import require
-from checklists.models import Checklist, Role, Upload
+from checklists.models import Checklist, Role, Scorecard, Upload
 
 KEPT_FOR = timedelta(hours=6)
 
@@ -46,6 +46,13 @@ def discard_upload(upload: Upload) -> None:
     storage, name = upload.file.storage, upload.file.name
     Upload.objects.filter(pk=upload.pk).delete()
     transaction.on_commit(lambda: storage.delete(name or ""))
+
+
+@transaction.atomic
+def finish_scoring(*, upload: Upload, scorecard: Scorecard, rows: int, by: User) -> None:
+    """The scored table is about to be downloaded, so the site no longer needs its copy."""
+    discard_upload(upload)
+    audit.record("table.scored", target=scorecard, by=by, scope=upload.checklist_id, rows=rows)
 
 
 def delete_stale_uploads() -> None:

@@ -7,17 +7,15 @@ from uuid import UUID
 
 import numpy as np
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from accounts import audit
 from checklists.access import MemberRequest, members_only
 from checklists.models import Checklist, Role, Scorecard, Upload
-from checklists.uploads.actions import KEPT_FOR, discard_upload, settle, start_upload
+from checklists.uploads.actions import KEPT_FOR, discard_upload, finish_scoring, settle, start_upload
 from checklists.uploads.forms import UploadForm
 from checklists.uploads.matching import MatchingForm
 from checklists.uploads.preview import Preview, own_upload, table_of
@@ -70,9 +68,7 @@ def bulk_result(request: MemberRequest, checklist: Checklist, upload: UUID) -> H
         context = {"upload": stored, "scorecard": scorecard, **_summary(cases)}
         return render(request, "checklists/uploads/bulk_result.html", context)
     scored = cases.scored()
-    with transaction.atomic():
-        audit.record("table.scored", target=scorecard, by=request.user, scope=checklist.pk, rows=len(table))
-        discard_upload(stored)
+    finish_scoring(upload=stored, scorecard=scorecard, rows=len(table), by=request.user)
     stem = slugify(PurePath(stored.name).stem, allow_unicode=True)[:80] or "cases"
     return csv_response(scored, f"{stem}-scored-v{scorecard.version}.csv")
 

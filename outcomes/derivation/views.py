@@ -39,7 +39,7 @@ RECENT = 8
 
 @members_only(Role.ADMIN)
 def start(request: MemberRequest, checklist: Checklist) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = UploadForm.of(request)
     if form.is_valid():
         stored = start_upload(checklist=checklist, file=form.cleaned_data["file"], by=request.user)
         return redirect("outcomes:derive_confirm", checklist.pk, stored.pk)
