@@ -12,6 +12,7 @@ from scoring.derivation.woe import THIN
 from scoring.numbers import show
 from scoring.validation.document import count, counted, fixed, listed, with_interval
 from scoring.validation.study import Result
+from scoring.validation.verdicts import rarer_count
 
 CASES_PER_ITEM = 10
 CURE = "Try fewer items, or recalibrate the card on new cases."
@@ -98,7 +99,7 @@ def cautions(model: Model, surveyed: Survey, result: Result) -> list[str]:
             "The data set no limit on the points, so they were held back, and the risks are not "
             "to be trusted."
         )
-    fewer = min(result["events"], result["n"] - result["events"]) if "events" in result else result["n"]
+    fewer = rarer_count(result) if "events" in result else result["n"]
     if fewer < CASES_PER_ITEM * result["items"]:
         which = " with the rarer outcome" * ("events" in result)
         found.append(

@@ -1,6 +1,5 @@
 """A column in bands, learnt from some of the cases and applicable to all of them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -111,10 +110,6 @@ class Term:
     def is_reversed(self, points: Floats) -> bool:
         """Whether these points, where higher means more of the outcome, run against the bands' own trend."""
         return bool((self.n * (self.levels - self.n @ self.levels / self.n.sum())) @ points < -1e-9)
-
-
-def learn_terms(columns: Sequence[Column], sample: Sample, plan: Plan) -> list[Term]:
-    return [term for column in columns for term in band_column(column, sample, plan) if term.usable]
 
 
 def band_column(column: Column, sample: Sample, plan: Plan) -> list[Term]:

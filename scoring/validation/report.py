@@ -28,16 +28,9 @@ NOT_CAUSE = (
 
 
 def describe(result: Result) -> Document:
-    kind = (
-        "Cross-validation"
-        if result["held_out"]
-        else "Apparent validation"
-        if result["apparent"]
-        else "Validation"
-    )
     return doc.document(
         title_of(result),
-        f"{kind} {on_cases(result)}",
+        f"{kind_of(result)} {on_cases(result)}",
         [
             _first_page(result),
             doc.section(
@@ -58,6 +51,12 @@ def describe(result: Result) -> Document:
             cases_section(result),
         ],
     )
+
+
+def kind_of(result: Result) -> str:
+    if result["held_out"]:
+        return "Cross-validation"
+    return "Apparent validation" if result["apparent"] else "Validation"
 
 
 def title_of(result: Result) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scoring.card import Card, Choice, Evidence, Ranges, changed
+from scoring.card import Card, Evidence, changed
 from scoring.derivation.errors import error_figures, paired
 from scoring.derivation.estimates.cases import gather_estimates, summary_of
 from scoring.derivation.estimates.report import describe_recalibration
@@ -154,7 +154,7 @@ class _Points:
         error = max(spread(y - intercept - coef @ features), spread(y) / 1000) / abs(self.line[1])
         for key, place in self.slots.items():
             item = self.cohort.card.by_key[key]
-            if isinstance(item, Choice | Ranges) and not item.when:
+            if item.earns_one_level:
                 points[place] -= points[place].min()
         sizes = np.where(np.isfinite(reach), reach, 1)
         points = np.array(

@@ -5,7 +5,7 @@ from scoring.derivation.notes import in_units
 from scoring.validation import document as doc
 from scoring.validation import plots
 from scoring.validation.document import Block, Document, Section, count, counted, fixed, percent
-from scoring.validation.report import NOT_CAUSE, finding_blocks, title_of
+from scoring.validation.report import NOT_CAUSE, finding_blocks, kind_of, title_of
 from scoring.validation.study import Result
 
 _LEAN = (
@@ -15,13 +15,6 @@ _LEAN = (
 
 
 def describe(result: Result) -> Document:
-    kind = (
-        "Cross-validation"
-        if result["held_out"]
-        else "Apparent validation"
-        if result["apparent"]
-        else "Validation"
-    )
     parts = [_parts("By band", result["bands"]), *(_parts(g["name"], g["rows"]) for g in result["subgroups"])]
     parts.append(_parts("Over time", result["drift"]["periods"]) if result["drift"] else None)
     sections = [
@@ -31,7 +24,7 @@ def describe(result: Result) -> Document:
         doc.section("comparisons", "Beside other predictions", [_comparisons(result)]),
         _cases(result),
     ]
-    return doc.document(title_of(result), f"{kind} {_on_cases(result)}", sections)
+    return doc.document(title_of(result), f"{kind_of(result)} {_on_cases(result)}", sections)
 
 
 def describe_recalibration(result: Result) -> Document:

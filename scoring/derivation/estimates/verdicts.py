@@ -3,10 +3,9 @@
 from scoring.derivation.notes import in_units
 from scoring.validation.document import counted, listed, percent
 from scoring.validation.study import Result
-from scoring.validation.verdicts import finding
+from scoring.validation.verdicts import finding, flagged_subgroups, worst_tone
 
 ENOUGH_CASES = 100
-_ORDER = ["good", "watch", "poor", "bad"]
 
 
 def amount(value: float, result: Result) -> str:
@@ -20,8 +19,7 @@ def left_out_cautions(result: Result) -> list[str]:
 
 
 def verdict_on(findings: list[Result]) -> Result:
-    tone = max((each["tone"] for each in findings), key=_ORDER.index)
-    return {"tone": tone, "text": " ".join(each["text"] for each in findings[:2])}
+    return {"tone": worst_tone(findings), "text": " ".join(each["text"] for each in findings[:2])}
 
 
 def judge(result: Result) -> Result:
@@ -97,13 +95,7 @@ def _limits(result: Result) -> list[Result]:
     found = []
     if (drift := result["drift"]) and drift["flagged"]:
         found.append(finding("drift", "poor", "Drift over time", drift["text"]))
-    names = [
-        f"{each['name']}: {row['label']}"
-        for each in result["subgroups"]
-        for row in each["rows"]
-        if row["flagged"]
-    ]
-    if names:
+    if names := flagged_subgroups(result):
         found.append(
             finding(
                 "subgroups", "watch", "Subgroups differ", f"Errors lean another way in {listed(names, 4)}."
