@@ -103,9 +103,8 @@ def cautions(model: Model, surveyed: Survey, result: Result) -> list[str]:
     if fewer < CASES_PER_ITEM * result["items"]:
         which = " with the rarer outcome" * ("events" in result)
         found.append(
-            f"{counted(fewer, 'case')}{which} are few for {counted(result['items'], 'item')}. Other "
-            "cases would "
-            "probably give other items and points."
+            f"{counted(fewer, 'case')}{which} are few for {counted(result['items'], 'item')}. Other cases "
+            "would probably give other items and points."
         )
     if not result["beats_guessing"]:
         found.append("On cases that it was not built from, the card did not clearly beat guessing.")

@@ -101,9 +101,8 @@ def _categories(table: Table, name: str) -> Categories:
     cells, texts = _distinct(table.raw[name].fill_null(""))
     if len(texts) > MOST_CATEGORIES + 1 or max(map(len, texts)) > LONGEST_CATEGORY:
         raise BadInput(
-            f"{table.name}, column “{name}” cannot be a category, which has at most "
-            f"{MOST_CATEGORIES:,} answers "
-            f"of {LONGEST_CATEGORY} characters. Make it text, or leave it out."
+            f"{table.name}, column “{name}” cannot be a category, which has at most {MOST_CATEGORIES:,} "
+            f"answers of {LONGEST_CATEGORY} characters. Make it text, or leave it out."
         )
     present = replace(table, raw=pl.DataFrame({name: texts})).texts(name).to_list()
     spelt = {_meaning(text): " ".join(text.split()) for text in reversed(present) if text}

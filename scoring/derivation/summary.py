@@ -7,11 +7,9 @@ from scoring.validation.document import Block, Section, counted, fixed, listed
 from scoring.validation.study import Result
 
 HELD_OUT = (
-    "The cases were dealt into {folds} parts. Without each part in turn, the keywords, bands, "
-    "items and points "
-    "were all chosen again, and that card scored the part. Whatever you fixed by hand stayed "
-    "fixed, so choices "
-    "that you made after looking at these cases are not held out."
+    "The cases were dealt into {folds} parts. Without each part in turn, the keywords, bands, items and "
+    "points were all chosen again, and that card scored the part. Whatever you fixed by hand stayed fixed, "
+    "so choices that you made after looking at these cases are not held out."
 )
 
 
