@@ -32,7 +32,8 @@ def main(assessments: int, cases: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         busy, quiet, again = (Path(folder, f"{name}.zip") for name in ("busy", "quiet", "again"))
         with site() as running, traffic.flowing(running.url):
-            wait_for(lambda: len(traffic.assessments) >= assessments)
+            latest = time.monotonic() + 30
+            wait_for(lambda: len(traffic.assessments) >= assessments or time.monotonic() > latest)
             before = copy.copy(traffic)
             for name in ("acknowledged", "finished", "assessments"):
                 setattr(before, name, getattr(traffic, name).copy())
