@@ -33,6 +33,9 @@ def propose_card(
     text = write_card(mark_if_adapted(changed(card, version=None)))
     # This refuses a card that gives no totals, and leaves the program ready for the proposal's page.
     program_in(text)
+    if parent and not parent.version:
+        # Nobody has accepted these yet, and the new card rests on the same evidence.
+        cautions = list(dict.fromkeys([*parent.cautions, *cautions]))
     same = checklist.scorecards.filter(version=None, discarded_at=None, text=text, source_path=source_path)
     if scorecard := next((each for each in same if each.cautions == list(cautions)), None):
         return scorecard

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from checklists.cards.actions import edit_proposal, propose_card
+from checklists.cards.actions import edit_proposal, propose_card, publish_card
 from scoring.card import Band, Evidence, changed
 from scoring.card.compare import Change, differences
 
@@ -52,6 +52,15 @@ def test_cautions_must_be_accepted(client_of, scorecard, propose):
     assert "Accept this before publishing" in press_publish(client_of("admin"), proposal, 2)
     press_publish(client_of("admin"), proposal, 2, accepted=proposal.cautions)
     assert proposal.version == 2
+
+
+def test_a_card_built_on_a_proposal_takes_over_its_cautions(scorecard, propose, people):
+    first = propose(with_plan(scorecard.card, 30), cautions=["A fifth of the rows were left out."])
+    banded = changed(first.card, bands=[{"below": 50, "label": "High risk"}, {"label": "Low risk"}])
+
+    assert propose(banded, parent=first).cautions == first.cautions
+    published = publish_card(scorecard=first, by=people["admin"], accepted=first.cautions)
+    assert propose(banded, parent=published).cautions == []
 
 
 def test_differences_name_each_change(scorecard):
