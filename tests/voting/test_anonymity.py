@@ -62,6 +62,16 @@ def test_a_lone_drop_out_cannot_be_found_by_subtracting_rounds(chair, phone, pan
     assert "late" in panel.close(second).veiled
 
 
+@pytest.mark.parametrize("told", [False, True])
+def test_a_small_panel_does_not_give_away_someone_who_left_before_it(panel, told):
+    panel.open("ratings", small_panel=told)
+    panel.close(RATINGS[:3])
+    revoke_invitation(expert=panel.experts[2], by=panel.admin)
+    panel.open("ratings", small_panel=True)
+
+    assert panel.close(RATINGS[:2]).veiled == ([] if told else sorted(KEYS))
+
+
 def test_a_drop_out_within_a_group_hides_the_groups(panel_of):
     panel = panel_of(["A"] * 4 + ["B"] * 3)
     panel.open("ratings")

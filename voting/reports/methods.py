@@ -101,8 +101,8 @@ def feedback(round_: Round) -> str:
 def anonymity(records: Records) -> str:
     sentences = [
         _(
-            "The chair could see who had finished, but no page or export tied a name to a vote. Groups of "
-            "fewer than three were not shown apart."
+            "The chair could see who had finished, but no page or export tied a name to a vote. The votes "
+            "of groups of fewer than three were not shown apart."
         )
     ]
     if small := [str(each) for each in records.rounds if each.small_panel]:

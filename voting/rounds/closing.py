@@ -24,7 +24,7 @@ from voting.kinds.base import Plain, Sheet
 from voting.models import FEWEST, Comment, Result, Round
 from voting.rounds.actions import lock_round
 from voting.rounds.pooling import Counted, check_nobody_decides, counted_ballots
-from voting.rounds.veiling import Exposed, find_exposed, veil
+from voting.rounds.veiling import find_exposed, veil
 
 
 class NoResults(Refused):
@@ -109,7 +109,7 @@ def _tally(result: Result, ballots: Sequence[Counted]) -> None:
     if not round_.imported:
         check_nobody_decides(round_, voices)
     figures, card = sheet.tally(voices, named=round_.small_panel)
-    exposed = Exposed() if round_.small_panel else find_exposed(round_, ballots)
+    exposed = find_exposed(round_, ballots)
     if sheet.kept_is_telling and len(exposed.wholly) == len(sheet.questions):
         raise Refused(
             _(

@@ -46,8 +46,9 @@ def find_exposed(round_: Round, ballots: Sequence[Counted]) -> Exposed:
     kinds = [name for name, kind in KINDS.items() if kind.family == sheet.family]
     shown = round_.checklist.rounds.filter(kind__in=kinds, result__withheld="", imported=False)
     for earlier in shown if not round_.imported else ():
-        _compare(round_, ballots, earlier, exposed)
-    if round_.real_time:
+        if not round_.small_panel or _lost_an_anonymous_voter(earlier, ballots):
+            _compare(round_, ballots, earlier, exposed)
+    if round_.real_time and not round_.small_panel:
         exposed.wholly |= _exposed_by_feedback(round_)
     return exposed
 
@@ -62,6 +63,12 @@ def veil(sheet: Sheet, figures: Plain, exposed: Exposed) -> Plain:
     disputed = [key for key in figures["most_disputed"] if key not in exposed.wholly]
     figures = figures | {sheet.rows: [veiled(row) for row in figures[sheet.rows]], "most_disputed": disputed}
     return figures | sheet.without_alternatives(figures) if exposed.wholly else figures
+
+
+def _lost_an_anonymous_voter(earlier: Round, ballots: Sequence[Counted]) -> bool:
+    """A small panel's notice reaches only its own voters, not those who voted before and have gone."""
+    voted = set(earlier.ballots.counted().values_list("expert", flat=True))
+    return not earlier.small_panel and not voted <= {ballot.who for ballot in ballots}
 
 
 def _compare(round_: Round, ballots: Sequence[Counted], earlier: Round, exposed: Exposed) -> None:
