@@ -51,6 +51,7 @@ def discuss(*, checklist_id: UUID, key: str, by: Actor) -> None:
     """Put one question on the projector and the phones, or all of them if `key` is empty."""
     lock_as_admin(checklist_id, by)
     move_phones(checklist_id, focus=key)
+    audit.record("room.discussion_moved", target=Panel(pk=checklist_id), by=by, scope=checklist_id)
 
 
 def token_held_by(panel: Panel, device: str) -> str | None:
