@@ -102,8 +102,7 @@ def propose_from(
     if which == "points" and run.result.get("undecided"):
         raise Refused(_("Decide on each reversed item first."))
     if cutoff:
-        guided = card.evidence.guided_care or Setup(**run.settings).guided_care
-        evidence = Evidence(**dict(card.evidence) | {"guided_care": guided})
+        evidence = Evidence(**dict(card.evidence) | {"guided_care": _guided_care(run, card)})
         card = changed(with_cutoff(card, cutoff, *labels), evidence=evidence)
     cautions = list(run.result.get("cautions", ()))
     source, current = _source(run), checklist.current
@@ -127,8 +126,13 @@ def send_to_panel(*, run: Run, keys: list[str], by: Actor) -> Round:
     evidence = {item["key"]: item["sentence"] for item in run.result.get("items", ()) if item["key"] in keys}
     if not evidence:
         raise Refused(_("Tick at least one item to send back."))
-    card = changed(run.card, evidence=dict(run.card.evidence) | {"seen": run.result["seen"]})
+    shown = {"seen": run.result["seen"], "guided_care": _guided_care(run, run.card)}
+    card = changed(run.card, evidence=dict(run.card.evidence) | shown)
     return send_back(checklist_id=run.checklist_id, card=card, evidence=evidence, by=by)
+
+
+def _guided_care(run: Run, card: Card) -> bool:
+    return card.evidence.guided_care or Setup(**run.settings).guided_care
 
 
 def _totals_alike(one: Card, other: Card) -> bool:

@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from checklists.cards.actions import to_accept
 from checklists.models import Upload
 from outcomes.analysis import rows
 from outcomes.analysis.setup import Setup
@@ -18,7 +19,9 @@ from outcomes.runs.actions import repeat_run
 from scoring.tables import read_table
 from tests.outcomes.support import make_run, open_page, set_up_page, simulated_cases
 from tests.support import EXAMPLE
+from tests.voting.panel import Panel
 from voting.models import Round
+from voting.rounds.closing import propose_from_round
 
 
 @pytest.fixture
@@ -215,6 +218,18 @@ def test_lower_points_need_accepting_where_the_score_guided_care(check, checklis
 
     assert proposal(checklist).card.risk.under_current_care
     assert "treatment hides risk" in page.text
+
+
+def test_a_panel_that_lowers_points_on_guided_care_needs_accepting_too(check, checklist, define, people):
+    define(guided_care=True)
+    panel = Panel(checklist, people["admin"])
+    check(simulated_cases(300)).press("Recalibrate").press("Send back to the panel", item=["plan"])
+    panel.round = Round.objects.get()
+    panel.close([{"plan": 5}] * 3)
+
+    proposed = propose_from_round(round_=panel.round, by=people["admin"])
+
+    assert any("treatment hides risk" in caution for caution in to_accept(proposed, checklist.current))
 
 
 def test_the_cheapest_cut_off_becomes_the_bands_and_keeps_a_newer_link(check, checklist, publish):

@@ -80,6 +80,8 @@ class Review(TypedWeighting):
             "all": len(self.weighing.swings),
         }
         evidence = dict(card.evidence) | {"spread": spread, "resampled": (), "summary": summary}
+        # Treatment hides risk from the experts who read these outcomes, just as it does from a fit.
+        evidence["guided_care"] = self.card.evidence.guided_care
         figures = replace(
             figures,
             concordance=None,
