@@ -34,6 +34,11 @@ class Driver(NamedTuple):
     share: str
 
 
+def beside_flags(band_tone: str, flags: object) -> str:
+    """A band is never shown in reassuring green while a red flag is up."""
+    return "" if flags and band_tone == "tone-good" else band_tone
+
+
 def total_text(program: Program, total: float | None) -> str:
     """A total to two decimals, or to more where two would put it across a band's edge."""
     if total is None or total == round(total, 2) or not program.card.bands:
@@ -118,7 +123,7 @@ class Reading:
 
     @cached_property
     def tone(self) -> str:
-        return tone(self.result.band, self.program.card)
+        return beside_flags(tone(self.result.band, self.program.card), self.result.flags)
 
     @cached_property
     def progress(self) -> str:

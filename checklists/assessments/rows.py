@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from checklists.assessments.results import total_text
+from checklists.assessments.results import beside_flags, total_text
 from checklists.models import Assessment, Scorecard
 from checklists.templatetags.figures import tone
 from scoring.card import Card
@@ -45,7 +45,7 @@ def rows_of(assessments: Iterable[Assessment]) -> list[Row]:
             moment(each.assessed_at),
             (program := programs[each.scorecard_id]).card.version,
             total_text(program, each.total),
-            tone_of(each.band, program.card),
+            beside_flags(tone_of(each.band, program.card), each.flags),
             tone_of(each.override_band, program.card),
         )
         for each in assessments
