@@ -14,7 +14,7 @@ from outcomes.models import Run, State
 class Standing:
     # Assessed cases whose outcome is known.
     recorded: int
-    # The latest finished check or recalibration of the current card.
+    # The latest finished check of the current card. A recalibration's verdict is about another card.
     # Its `summary` has "tone", "label" and "text".
     latest: Run | None
     # The latest run that tested for drift, if it found any. `summary["drift"]` is the sentence.
@@ -31,9 +31,13 @@ def standing(checklist: Checklist) -> Standing:
     tested = done.filter(summary__has_key="drift").first()
     return Standing(
         definition.known if definition else 0,
-        done.first(),
+        done.filter(kind="analysis.validate").first(),
         tested if tested and tested.summary["drift"] else None,
     )
+
+
+def last_derived(checklist: Checklist) -> Run | None:
+    return runs_of(checklist).filter(job__state=State.DONE, kind="derivation.derive").first()
 
 
 def runs_of(checklist: Checklist) -> QuerySet[Run]:

@@ -128,6 +128,9 @@ class Progress:
 
     def _before_publishing(self) -> Next:
         draft, vote = self.link("checklists:draft"), self.link("voting:new_round")
+        if not self.draft.items and (run := outcomes.last_derived(self.checklist)):
+            ways = (_("See the card"), run.get_absolute_url()), (_("Add items"), draft)
+            return Next(_("A card is built from your data"), _("Publish it, or hand it to a panel."), ways)
         if not self.draft.items:
             ways = (_("Add items"), draft), (_("Build a card from data"), self.link("outcomes:derive"))
             return Next(

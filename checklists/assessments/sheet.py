@@ -25,6 +25,7 @@ def sheet(
     return {
         "live_url": live_url,
         "is_incomplete": bool(typed and reading.result.missing),
+        "start": 0 if blind else program.card.start,
         "questions": render_questions(program, typed or {}, blind=blind),
         "state": _state(reading, blind),
     }

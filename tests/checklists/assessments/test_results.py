@@ -29,6 +29,15 @@ def test_a_total_is_never_rounded_into_the_next_band():
     assert [total_text(PROGRAM, total) for total in (100 / 3, 39.9996, 40.0004)] == ["33.33", "39.9996", "40"]
 
 
+def test_a_band_is_not_green_while_a_red_flag_is_up():
+    flags = [{"label": "Late", "when": {"item": "late", "is": "yes"}}]
+    program = compile_card(make_card(EXAMPLE | {"flags": flags}))
+    calm, flagged = (Reading.of(program, ANSWERS | {"plan": "yes", "late": late}) for late in ("no", "yes"))
+
+    assert calm.result.band == flagged.result.band
+    assert (calm.tone, flagged.tone) == ("tone-good", "")
+
+
 def test_drivers_are_the_answers_furthest_from_the_good_end():
     reading = Reading.of(PROGRAM, ANSWERS | {"plan": "no", "size": "50"})
 
