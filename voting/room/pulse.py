@@ -1,11 +1,17 @@
 """How phones follow the room: they ask every few seconds, and one small query mostly says "no change"."""
 
 from django.contrib.auth.decorators import login_not_required
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from accounts.links import digest
-from voting.models import Expert
+
+# Plain SQL, because a room asks this 150 times a second and the ORM would take longer than the query.
+_BEAT = """
+    SELECT beat, admitted FROM voting_expert JOIN voting_panel ON checklist_id = panel_id
+    WHERE link_digest = %s
+"""
 
 
 def beat_of(beat: int, admitted: bool) -> str:
@@ -14,8 +20,10 @@ def beat_of(beat: int, admitted: bool) -> str:
 
 @login_not_required
 def pulse(request: HttpRequest, token: str) -> HttpResponse:
-    found = Expert.objects.filter(link_digest=digest(token)).values_list("panel__beat", "admitted")
-    beats, headers = [beat_of(*row) for row in found], {"Cache-Control": "no-store"}
+    with connection.cursor() as cursor:
+        cursor.execute(_BEAT, [digest(token)])
+        beats = [beat_of(*row) for row in cursor.fetchall()]
+    headers = {"Cache-Control": "no-store"}
     if beats == [request.GET.get("beat")]:
         return HttpResponse(status=204, headers=headers)
     headers["HX-Redirect"] = reverse("voting:home", args=[token])
