@@ -3,20 +3,8 @@
 from scoring.card.conditions import Condition
 from scoring.card.evidence import Evidence
 from scoring.card.files import changed, make_card, read_card, write_card
-from scoring.card.items import (
-    Choice,
-    Item,
-    Level,
-    Measurement,
-    Numeric,
-    Option,
-    PerUnit,
-    Range,
-    Ranges,
-    Special,
-    Text,
-    YesNo,
-)
+from scoring.card.items import Choice, Item, Measurement, Numeric, PerUnit, Ranges, Text, YesNo
+from scoring.card.levels import Level, Option, Range, Special
 from scoring.card.model import About, Band, Card, Estimate, Flag, Risk
 
 __all__ = [

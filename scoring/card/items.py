@@ -1,15 +1,13 @@
 """The kinds of item. Each knows the answers that it takes and where it holds points."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from scoring.card.base import (
     MOST_LEVELS,
     Caption,
-    Code,
-    Edged,
     Key,
     Label,
     Number,
@@ -20,55 +18,7 @@ from scoring.card.base import (
     check_edges,
 )
 from scoring.card.conditions import Condition
-
-
-class Option(NamedTuple):
-    """An answer that is picked, not typed."""
-
-    code: str
-    label: str
-    matches: tuple[str, ...] = ()
-
-
-class Level(Part):
-    code: Code
-    label: Label
-    points: Points | None = None
-    matches: tuple[Code, ...] = Field(default=(), max_length=10_000)
-
-
-class Special(Level):
-    """An answer off the scale: "unknown" with points, or "not assessable", which withholds the total."""
-
-    withholds: bool = False
-    blank: bool = False
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.withholds and (self.points is not None or self.blank):
-            raise ValueError("an answer that withholds the total has no points and does not stand for blanks")
-        return self
-
-
-class Range(Edged):
-    label: Caption = ""
-    points: Points | None = None
-
-
-class Variant(Part):
-    """Ranges that replace an item's own when a condition holds. The first that holds counts."""
-
-    when: Condition
-    levels: tuple[Range, ...] = Field(min_length=1, max_length=MOST_LEVELS)
-
-
-class OtherUnit(Part):
-    """A value in this unit becomes (value + offset) × times / over in the item's own unit."""
-
-    unit: Label
-    offset: Number = 0
-    times: Number = Field(default=1, gt=0)
-    over: Number = Field(default=1, gt=0)
+from scoring.card.levels import Level, Option, OtherUnit, Range, Special, Variant
 
 
 def _repointed(holders: Sequence[Any], points: Iterator[float | None]) -> tuple[Any, ...]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from scoring.card.base import Edged
 from scoring.card.conditions import Condition
-from scoring.card.items import Choice, Item, Numeric, OtherUnit, PerUnit, Ranges, YesNo
+from scoring.card.items import Choice, Item, Numeric, PerUnit, Ranges, YesNo
+from scoring.card.levels import OtherUnit
 from scoring.card.model import Band, Card
 from scoring.numbers import PLACES, show
 
