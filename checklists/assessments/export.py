@@ -101,7 +101,7 @@ def _batches(
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Rows of id, time, version and `fields`, oldest first. No query stays open between batches."""
     remaining = ordered = assessments.order_by("assessed_at", "id")
-    wanted = (_text("id"), _text("assessed_at"), "scorecard__version", *fields)
+    wanted: tuple[Any, ...] = (_text("id"), _text("assessed_at"), "scorecard__version", *fields)
     while batch := list(remaining.values_list(*wanted)[:BATCH]):
         # A version published during the download has no columns in it.
         yield [row for row in batch if row[2] in versions]
