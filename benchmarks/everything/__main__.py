@@ -70,6 +70,8 @@ def compared(small: Row, tenth: Row, full: Row) -> Row:
 
 
 def print_table(title: str, headings: str, rows: list[Row], figures: Any) -> None:
+    if not rows:
+        return
     print(f"\n{title:<62}" + "".join(f"{heading:>10}" for heading in headings.split(",")))
     for row in rows:
         cells = "".join(f"{'':>10}" if figure is None else f"{figure:>10,.1f}" for figure in figures(row))

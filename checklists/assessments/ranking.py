@@ -56,7 +56,8 @@ class Ranking:
         ids = list(
             onwards.values_list("pk", flat=True)[span.start - self._starts[at] : span.stop - self._starts[at]]
         )
-        return sorted(for_rows(Assessment.objects.filter(pk__in=ids)), key=lambda each: ids.index(each.pk))
+        found = for_rows(Assessment.objects.all()).in_bulk(ids)
+        return [found[key] for key in ids if key in found]
 
     def unranked(self, most: int) -> list[Assessment]:
         return list(for_rows(self._latest.filter(total=None))[:most]) if self.without_total else []

@@ -1,12 +1,14 @@
 """Assessments as the rows of a list."""
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.formats import date_format
+from django.utils.translation import get_language
 
 from checklists.assessments.results import beside_flags, total_text
 from checklists.models import Assessment, Scorecard
@@ -26,7 +28,14 @@ class Row:
 
 
 def moment(at: datetime) -> str:
-    return date_format(timezone.localtime(at), "j M Y, H:i T")
+    local = timezone.localtime(at)
+    return f"{_day(local.date(), get_language())}, {local:%H:%M %Z}"
+
+
+@functools.lru_cache(maxsize=256)
+def _day(day: date, _language: str) -> str:
+    """Most rows of a list share a day, and translating its month is slow."""
+    return date_format(day, "j M Y")
 
 
 def for_rows(assessments: QuerySet[Assessment]) -> QuerySet[Assessment]:
