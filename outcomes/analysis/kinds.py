@@ -62,7 +62,8 @@ def _summary(result: Result) -> dict[str, Any]:
     if result.get("auc") is not None:
         figures += f", AUC {fixed(result['auc'])}"
     verdict = result["verdict"]
-    return {**verdict, "label": TONE_LABELS[verdict["tone"]], "figures": figures}
+    concerns = [each["label"] for each in result.get("findings", ()) if each["tone"] != "good"]
+    return {**verdict, "label": TONE_LABELS[verdict["tone"]], "figures": figures, "concerns": concerns}
 
 
 VALIDATE = Kind("analysis.validate", _validate, "outcomes:report")

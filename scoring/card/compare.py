@@ -12,7 +12,7 @@ ABOUT = {
     "summary": "What it is",
     "when_to_use": "When to use it",
     "pitfalls": "Pitfalls",
-    "reading": "Reading taken",
+    "reading": "How the sources were read",
     "citation": "Source",
     "terms": "Terms of reuse",
 }
