@@ -47,9 +47,9 @@ def main() -> None:
         install()
         become(PYTHON, ROOT / "manage.py", *sys.argv[1:])
     if sys.argv[1:2] == ["test"]:
-        become(
-            sys.executable, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[2:], cwd=ROOT
-        )
+        # Whole files go to one process, so that LibreOffice and Java each start once.
+        sharing = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+        become(sys.executable, "-m", "pytest", *sharing, *sys.argv[2:], cwd=ROOT)
     # Imported late: until now the libraries may not have been there.
     importlib.import_module("weighin.cli").main()
 

@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["WEIGHIN_DATA_DIR"] = tempfile.mkdtemp(prefix="weighin-tests-")
 atexit.register(shutil.rmtree, os.environ["WEIGHIN_DATA_DIR"], ignore_errors=True)
+# The tests run a process on each core, so threads within one would only spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Playwright keeps an event loop in the thread that runs the tests.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 

@@ -1,10 +1,11 @@
+import gc
 import json
 import threading
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, connections
 from django.urls import reverse
 
 from accounts import audit
@@ -28,6 +29,15 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture(autouse=True)
 def _own_data_folder(settings, tmp_path):
     settings.DATA_DIR = tmp_path
+
+
+@pytest.fixture(autouse=True)
+def _alone():
+    """Threads of earlier tests leave connections open, and `restore` refuses a database that is in use."""
+    own = connections["default"]
+    for other in [each for each in gc.get_objects() if type(each) is type(own) and each is not own]:
+        if other.connection:
+            other.connection.close()
 
 
 def add_user(name="new"):
