@@ -5,7 +5,8 @@
 The full store has 200 checklists, 100 items, 500 experts and 1,000,000 assessments (see `store.py`). Tables
 to score have 100,000 rows of 100 items, tables to analyse 20,000, and cards are derived from 12 of their
 columns. The second store has a tenth of everything but the items. The small one has 10 items, 5 experts and
-100 rows. Each size has its own process and SQLite file. It needs Linux, and the tests' requirements.
+100 rows. Each size has its own process and SQLite file, and the smaller two run beside the full one. It needs
+Linux, and the tests' requirements.
 
 Times are CPU times, so they leave out waiting for the disk and add up threads. Requests go through Django's
 test client and all middleware. Requests and jobs are rolled back, so each meets the same store.
@@ -30,6 +31,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from benchmarks.everything.inputs import FULL, SMALL, Size
@@ -120,7 +122,8 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression for names")
     args, began = parser.parse_args(), time.perf_counter()
     sizes = (SMALL, FULL.times(args.share / 10), FULL.times(args.share))
-    runs = [measured(size, args.only) for size in sizes]
+    with ThreadPoolExecutor(2) as lanes:
+        runs = list(lanes.map(lambda size: measured(size, args.only), sizes[::-1]))[::-1]
     if not runs[0]:
         sys.exit("No name matches.")
     failed = {name: row["failed"] for run in runs for name, row in run.items() if "failed" in row}
