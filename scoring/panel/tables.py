@@ -95,9 +95,9 @@ def read_ratings(table: Table, scale: int) -> tuple[dict[str, str], list[Ratings
 def _without_percent_signs(table: Table, columns: list[str]) -> Table:
     """A ballot's scale does not matter, but 50% beside 0.3 could mean either of two, so such a row stays."""
     cells = [pl.col(column).str.strip_chars() for column in columns]
-    percent = pl.all_horizontal(
-        (cell.str.ends_with("%") | ~cell.str.contains("[1-9]")).fill_null(True) for cell in cells
-    )
+    marked = ((cell.str.ends_with("%") | ~cell.str.contains("[1-9]")).fill_null(True) for cell in cells)
+    # Worked out here, or polars would do so again for each column.
+    percent = table.raw.select(pl.all_horizontal(marked)).to_series()
     bare = [
         pl.when(percent).then(cell.str.replace(r"([0-9])\s*%$", "${1}")).otherwise(cell) for cell in cells
     ]
