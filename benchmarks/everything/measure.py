@@ -84,7 +84,7 @@ def time_work(job: Job, minimal: Job) -> dict[str, float]:
 
 def time_command(name: str, files: tools.Files) -> dict[str, float]:
     command = [sys.executable, "-m", "benchmarks.everything.child", name, *tools.COMMANDS[name](files)]
-    # `restore` needs an empty site, and the worker must find no job.
+    # `restore` needs an empty site.
     apart = {"WEIGHIN_DATA_DIR": str(files.folder / "restored")} if name == "restore" else {}
     done = subprocess.run(command, cwd=ROOT, env=os.environ | apart, capture_output=True, text=True)
     if done.returncode:

@@ -9,14 +9,14 @@ from django.db import transaction
 import scoring
 from benchmarks.everything import inputs
 from benchmarks.everything.store import Store
+from checklists.models import Upload
 from outcomes.analysis.actions import start_recalibration
-from outcomes.datasets.actions import snapshot_assessments
+from outcomes.datasets.actions import create_data_set, snapshot_assessments
 from outcomes.derivation.actions import build_card
 from outcomes.derivation.state import plan_of
 from outcomes.jobs.attempts import perform
 from outcomes.models import Job
 from scoring.card import write_card
-from tests.outcomes.support import make_data
 
 Ready = Callable[["Files"], Callable[[], object]]
 
@@ -102,8 +102,12 @@ def _working(start: Callable[[Store], Job], needs: str) -> Ready:
     return ready
 
 
+def _read_a_table(store: Store) -> Job:
+    return create_data_set(upload=Upload.objects.get(pk=store.upload(store.table)), by=store.admin).job
+
+
 JOBS = {
-    "read a table": _working(lambda s: make_data(s.checklist, s.admin, inputs.csv(s.table)).job, "table"),
+    "read a table": _working(_read_a_table, "table"),
     "data set of the assessments": _working(lambda s: snapshot_assessments(**s.own).job, "assessment"),
     "validate": _working(lambda s: s.start_check(1000).job, "data"),
     "recalibrate": _working(
