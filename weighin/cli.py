@@ -1,6 +1,8 @@
 """The `weighin` command. A name that is not one of `weighin.commands` goes to Django."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -14,6 +16,12 @@ from weighin import commands
 
 def main(argv: Sequence[str] | None = None) -> None:
     name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if argv is None:
+        # A short command would spend a tenth of its time searching freshly imported modules for garbage.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        # Looking for them reads the metadata of every installed package.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "weighin.settings")
     try:
         if name in ("-h", "--help", "help") and not rest:
