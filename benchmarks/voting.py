@@ -9,6 +9,7 @@ five groups and 100 yes/no items. Each figure is a ratio of median CPU times; th
 - A trade-off is the post of one answer and the reply with the next pair, on 8 items of 4 levels.
 - Closing is the post that closes a round of 500 finished ballots, with 2,000 resamples and leave-one-out.
   Its budget is 100 minimal pages plus three products of 2,000 × 500 resampled counts with the ballots.
+  It happens once, and is timed by the clock.
 """
 
 import itertools
@@ -98,15 +99,16 @@ def pages(urls: dict[str, str], client: Client = chair) -> None:
 
 
 def once(job: Callable[[], object]) -> float:
-    began = time.process_time()
+    began = time.perf_counter()
     job()
-    return time.process_time() - began
+    return time.perf_counter() - began
 
 
 def closing(panel: Panel, name: str) -> None:
     """Close the open round, against the budget, and draw its results."""
     counts, ballots = rng.random((RESAMPLES, EXPERTS)), rng.random((EXPERTS, ITEMS))
-    page, product = medians(minimal, lambda: counts @ ballots, clock=time.process_time)
+    # By the clock and apart: threads spin on after a product, which would inflate the page and so the budget.
+    [page], [product] = medians(minimal), medians(lambda: counts @ ballots)
     taken = once(posting(chair, panel.url("close"), str, 302))
     note = f"{1000 * taken:.0f} ms; a page {1000 * page:.1f} ms, the product {1000 * product:.1f} ms"
     report(f"Closing {name} / budget", taken / (100 * page + 3 * product), at_most=1, note=note)
