@@ -174,9 +174,10 @@ def test_races_leave_one_consistent_result(panel_of):
     [panel.tokens[0]] = [each for each in race(*map(claim, "abcd")) if isinstance(each, str)]
     assert AuditEvent.objects.filter(action="invitation.claimed").count() == 1
 
-    for _ in range(3):
+    # Each round's votes differ. Equal ones from one or two more finishers would rightly be withheld.
+    for votes in [(100, 10, 20, 30, 40), (20, 100, 50, 60, 10), (70, 30, 100, 10, 90)]:
         for who in range(9):
-            panel.save(who, fields(WHOLE), finish=who < 3)
+            panel.save(who, fields(votes), finish=who < 3)
         closers = [lambda: close_round(round_=Round.objects.get(pk=panel.round.pk), by=panel.admin)] * 2
         voters = [lambda who=who: panel.save(who, {}, finish=True) for who in range(3, 9)]
         outcomes = [not isinstance(each, Refused) for each in race(*closers, *voters)]
